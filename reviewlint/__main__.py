@@ -1,0 +1,3 @@
+from reviewlint.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The commands, and the one place that maps outcomes to exit codes."""

@@ -1,0 +1,1 @@
+"""Frozen records, errors, limits and secret masking."""

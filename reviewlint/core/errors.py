@@ -1,0 +1,5 @@
+"""The failure that a user can put right."""
+
+
+class UserError(Exception):
+    """reviewlint cannot run. The message names the cause and the next step."""

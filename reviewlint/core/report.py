@@ -1,0 +1,164 @@
+"""The JSON report: the one stored format, from which every other is rendered."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
+
+SCHEMA_VERSION = 1
+
+Mode = Literal["worktree", "staged", "commit", "range", "scan"]
+Source = Literal["pattern", "secret", "model", "sarif"]
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    rule_id: str
+    path: str | None = None
+    start_line: int = 0
+    end_line: int = 0
+    # In code points from 1, the end exclusive. None stands for the whole line.
+    start_column: int | None = None
+    end_column: int | None = None
+    placement: Literal["line", "file", "general"]
+    severity: Severity
+    priority: str = ""
+    category: Category
+    confidence: Confidence = "high"
+    content: str
+    # Whole source lines, masked; the suggestion replaces exactly these.
+    existing_code: str | None = None
+    suggestion_code: str | None = None
+    fingerprint: str = ""
+    source: Source
+    pre_existing: bool = False
+    gates: bool = False
+    # `existing_code` was removed by the change, and the lines are the nearest that survive.
+    removed: bool = False
+    # Every line lies within one hunk of the diff, so a pull request can show a comment there.
+    in_diff: bool = False
+    # How often `existing_code` occurs in its file, which tells a second copy from a moved one.
+    copies: int = 0
+    baseline_state: Literal["new", "unchanged"] | None = None
+    # Set on dismissed findings only. `new_suppression` is one that the change itself adds.
+    dismissal: (
+        Literal["low_confidence", "refuted", "addressed", "suppression", "new_suppression"] | None
+    ) = None
+    reason: str | None = None
+
+
+class FileResult(Struct, frozen=True, kw_only=True):
+    path: str
+    status: Literal["reviewed", "skipped", "failed"]
+    reason: str | None = None
+    # The failure is one that --allow-incomplete forgives.
+    outage: bool = False
+    old_path: str | None = None
+    deleted: bool = False
+    first_changed_line: int = 1
+
+
+class RuleInfo(Struct, frozen=True, kw_only=True):
+    id: str
+    title: str
+    help: str
+    cwe: str | None = None
+    category: Category = "other"
+    severity: Severity | None = None
+
+
+class Selection(Struct, frozen=True, kw_only=True):
+    """What to review, as the user named it."""
+
+    mode: Mode = "worktree"
+    from_rev: str | None = None
+    to_rev: str | None = None
+    # Relative to the repository root; empty for everything.
+    paths: tuple[str, ...] = ()
+
+
+class Manifest(Struct, frozen=True, kw_only=True):
+    selection: Selection = Selection()
+    base: str | None = None
+    head: str | None = None
+    # The git object id of each file's content; for a deleted file, "deleted:" and its last id.
+    content: dict[str, str] = {}
+    engine: str = "builtin"
+    model: str | None = None
+    host: str | None = None
+    effort: Effort = "medium"
+    profile: str = "default"
+    fail_on: FailOn = "high"
+    allow_incomplete: bool = False
+    profile_hash: str = ""
+    rules_hash: str = ""
+    background_hash: str = ""
+    shard: tuple[int, int] | None = None
+    tool_version: str = ""
+
+
+class Usage(Struct, frozen=True):
+    requests: int = 0
+    cache_hits: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    # The part of `input_tokens` that the provider read from its prompt cache.
+    cached_input_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(getattr(self, f) + getattr(other, f) for f in self.__struct_fields__))
+
+
+class PendingRequest(Struct, frozen=True):
+    """A request of the handoff engine that awaits `reviewlint submit`."""
+
+    id: str
+    file: str
+    paths: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+
+
+class DesignDecision(Struct, frozen=True):
+    commit: str | None
+    triggered: bool
+    by: Literal["heuristic", "classifier"]
+    reason: str
+    classifier_failed: bool = False
+
+
+class DesignReview(Struct, frozen=True):
+    decisions: tuple[DesignDecision, ...]
+    counts: dict[str, int]
+
+
+class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    schema_version: int
+    status: Literal["complete", "incomplete"]
+    manifest: Manifest
+    rules: tuple[RuleInfo, ...]
+    files: tuple[FileResult, ...]
+    findings: tuple[Finding, ...]
+    dismissed: tuple[Finding, ...]
+    usage: Usage
+    notes: tuple[str, ...] = ()
+    # Why the run is incomplete, when no file's failure says so: a missing shard, an interrupt.
+    errors: tuple[str, ...] = ()
+    pending: tuple[PendingRequest, ...] = ()
+    design_review: DesignReview | None = None
+    # The text of each plan, kept by a passing review with the `plan` profile.
+    plan: dict[str, str] | None = None
+
+    @property
+    def failed_files(self) -> list[FileResult]:
+        return [file for file in self.files if file.status == "failed"]
+
+    @property
+    def verdict(self) -> Literal["passed", "findings", "incomplete"]:
+        forgiven = (
+            self.manifest.allow_incomplete
+            and not self.errors
+            and all(file.outage for file in self.failed_files)
+        )
+        if self.status == "incomplete" and not forgiven:
+            return "incomplete"
+        return "findings" if any(finding.gates for finding in self.findings) else "passed"

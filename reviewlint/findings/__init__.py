@@ -1,0 +1,1 @@
+"""What happens to a finding: anchoring, merging, matching, suppression and fixes."""

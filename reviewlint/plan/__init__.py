@@ -1,0 +1,1 @@
+"""What is reviewed, and how it is shown: filter, groups and context."""

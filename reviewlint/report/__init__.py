@@ -1,0 +1,1 @@
+"""Output formats, one module each, all rendered from the JSON report."""

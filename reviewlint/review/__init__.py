@@ -1,0 +1,1 @@
+"""The pipeline: static rules, prompts, rounds, retries, reply validation and the cache."""

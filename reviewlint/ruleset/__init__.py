@@ -1,0 +1,1 @@
+"""The rule schema, and how layers of rules combine."""

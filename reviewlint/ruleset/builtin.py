@@ -1,0 +1,63 @@
+"""The rules and review profiles that ship with reviewlint."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from reviewlint.core.text import decode
+from reviewlint.ruleset.schema import Rule, RuleFile
+
+_PACKAGE = Path(__file__).parent.parent
+_PACKAGED = _PACKAGE / "_builtin_rules"
+# A wheel holds the patterns as JSON; a checkout reads the YAML that they are written in.
+_IN_WHEEL = _PACKAGED.is_dir()
+_DIRECTORY = _PACKAGED if _IN_WHEEL else _PACKAGE.parent / "rules"
+_PATTERN_SUFFIX = ".json" if _IN_WHEEL else ".yaml"
+# Languages that share another's file of patterns.
+_FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
+
+
+def patterns_for(language: str | None) -> tuple[Rule, ...]:
+    """Only the files that a language needs are read."""
+    family = _patterns(_FAMILIES.get(language, language)) if language else ()
+    return (*_patterns("secrets"), *_patterns("any"), *family)
+
+
+def all_patterns() -> list[Rule]:
+    files = sorted((_DIRECTORY / "patterns").glob(f"*{_PATTERN_SUFFIX}"))
+    return [rule for file in files for rule in _patterns(file.stem)]
+
+
+@cache
+def checklists() -> tuple[Rule, ...]:
+    """Markdown files, whose front matter is lines of `key: value value ...`."""
+    rules = []
+    for file in sorted((_DIRECTORY / "checklists").glob("*.md")):
+        _, front_matter, body = decode(file.read_bytes()).split("---", 2)
+        fields = dict(line.split(": ", 1) for line in front_matter.strip().splitlines())
+        title = fields.pop("title")
+        scope = {key: value.split() for key, value in fields.items()}
+        rule = {"id": f"checklist-{file.stem}", "title": title, "rule": body.strip(), **scope}
+        rules.append(msgspec.convert(rule, Rule))
+    return tuple(rules)
+
+
+def profile_names() -> list[str]:
+    return sorted(file.stem for file in (_DIRECTORY / "profiles").glob("*.md"))
+
+
+def profile_text(name: str) -> str:
+    return decode((_DIRECTORY / "profiles" / f"{name}.md").read_bytes()).strip()
+
+
+@cache
+def _patterns(name: str) -> tuple[Rule, ...]:
+    file = _DIRECTORY / "patterns" / f"{name}{_PATTERN_SUFFIX}"
+    if not file.exists():
+        return ()
+    if _IN_WHEEL:
+        return msgspec.json.decode(file.read_bytes(), type=RuleFile).rules
+    from ruamel.yaml import YAML
+
+    return msgspec.convert(YAML(typ="safe", pure=True).load(file), RuleFile).rules

@@ -1,0 +1,31 @@
+"""Run the examples that a rule carries."""
+
+from reviewlint.ruleset.matching import Subject
+from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.validation import languages_of
+from reviewlint.syntax.matching import PatternError
+
+# Splits a made-up credential in an example, so that the rule file itself holds none.
+_JOINT = "<+>"
+
+
+def example_failures(rule: Rule) -> list[str]:
+    """What went wrong. An example must behave as stated in every language of its rule."""
+    languages: list[str | None] = [*languages_of(rule)] or [None]
+    if rule.pattern is not None and languages == [None]:
+        return ["its examples cannot be parsed: set `language`, or end `path` in an extension"]
+    cases = [(code, True) for code in rule.examples.match]
+    cases += [(code, False) for code in rule.examples.no_match]
+    failures = []
+    for code, expected in cases:
+        text = code.replace(_JOINT, "") if rule.secret else code
+        for language in languages:
+            subject = Subject(text, language, secret_file=rule.secret == "secret-file")
+            try:
+                matched = subject.may_match(rule) and bool(subject.matches(rule))
+            except (PatternError, TimeoutError) as error:
+                return [f"it cannot be run: {error}"]
+            if matched != expected:
+                problem = "does not match" if expected else "wrongly matches"
+                failures.append(f"it {problem}{f' as {language}' if language else ''}:\n{code}")
+    return failures

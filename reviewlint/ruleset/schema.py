@@ -1,0 +1,56 @@
+"""What a rule file holds."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from reviewlint.core.levels import Category, Severity
+
+
+class Examples(Struct, frozen=True, forbid_unknown_fields=True):
+    match: tuple[str, ...] = ()
+    no_match: tuple[str, ...] = ()
+
+
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """With `pattern`, `regex` or `secret`, reviewlint applies it. Otherwise the engine does."""
+
+    id: str = ""
+    # What is required, or what is wrong: the model's instruction, or the finding's message.
+    rule: str = ""
+    rule_file: str | None = None
+    title: str | None = None
+    help: str | None = None
+    severity: Severity | None = None
+    category: Category | None = None
+    cwe: str | int | None = None
+
+    path: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    language: tuple[str, ...] = ()
+    replace: bool = False
+
+    # Code with metavariables, or an ast-grep rule object.
+    pattern: str | dict[str, Any] | None = None
+    constraints: dict[str, Any] = {}
+    utils: dict[str, Any] = {}
+    regex: str | None = None
+    secret: Literal["private-key", "token", "url-password", "assignment", "secret-file"] | None = (
+        None
+    )
+    # A file that holds none of these cannot match, and is not parsed.
+    keywords: tuple[str, ...] = ()
+    examples: Examples = Examples()
+
+    @property
+    def kind(self) -> Literal["prose", "pattern", "secret"]:
+        if self.secret:
+            return "secret"
+        return "prose" if self.pattern is None and self.regex is None else "pattern"
+
+
+class RuleFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    rules: tuple[Rule, ...] = ()

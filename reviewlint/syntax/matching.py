@@ -1,0 +1,47 @@
+"""Structural search."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+
+class Span(NamedTuple):
+    """Lines and columns count from 1, in code points; the end column is exclusive."""
+
+    start_line: int
+    start_column: int
+    end_line: int
+    end_column: int
+
+
+class PatternError(Exception):
+    """ast-grep cannot use the pattern in this language."""
+
+
+def parse(text: str, language: str) -> "SgNode":
+    from ast_grep_py import SgRoot
+
+    return SgRoot(text, language).root()
+
+
+def search(root: "SgNode", config: Any) -> list[Span]:
+    """Every match of an ast-grep configuration: `rule`, `constraints` and `utils`."""
+    try:
+        return [span_of(node) for node in root.find_all(config)]
+    except Exception as error:  # ast-grep raises plain Exception for some bad rules
+        raise PatternError(" ".join(str(error).split("Stack backtrace")[0].split())) from None
+
+
+def span_of(node: "SgNode") -> Span:
+    place = node.range()
+    return Span(
+        place.start.line + 1, place.start.column + 1, place.end.line + 1, place.end.column + 1
+    )
+
+
+def syntax_errors(text: str, language: str) -> int:
+    """How many places do not parse: stray text, and tokens that the parser had to assume."""
+    root = parse(text, language)
+    broken: Any = {"rule": {"any": [{"kind": "ERROR"}, {"pattern": "$$ANY", "regex": "^$"}]}}
+    return len(root.find_all(broken)) if text else 0

@@ -1,5 +1,6 @@
 """A source of policy files: a directory on disk, a commit or the index."""
 
+import posixpath
 from pathlib import Path
 from typing import Protocol
 
@@ -16,18 +17,20 @@ class Tree(Protocol):
 
 
 class DiskTree:
-    def __init__(self, root: Path, *, relative_names: bool = False) -> None:
+    def __init__(self, root: Path, *, follow_links: bool = False) -> None:
+        """`follow_links` is for the user's own config, which dotfile managers link into place."""
         self.root = root.resolve()
-        self._relative_names = relative_names
+        self._follow_links = follow_links
 
     def name(self, path: str) -> str:
-        return path if self._relative_names else str(self.root / path)
+        file = self.root / path
+        return path if self.root == Path.cwd() else str(file)
 
     def read(self, path: str) -> bytes | None:
         file = self.root / path
         if not file.is_file():
             return None
-        if file.resolve() != file:
+        if not self._follow_links and file.resolve() != file:
             raise linked_file(self.name(path))
         if file.stat().st_size > POLICY_FILE_BYTES:
             raise oversize_file(self.name(path))
@@ -40,3 +43,13 @@ def linked_file(name: str) -> UserError:
 
 def oversize_file(name: str) -> UserError:
     return UserError(f"{name} is over the limit of {POLICY_FILE_BYTES // MIB} MiB. Shorten it.")
+
+
+def read_inside(tree: Tree, directory: str, reference: str, where: str) -> bytes:
+    """A file that a rule or a setting refers to, which must lie inside its own layer's tree."""
+    path = posixpath.normpath(posixpath.join(directory, reference.replace("\\", "/")))
+    if path.split("/")[0] in ("", "..") or ":" in path or ".git" in path.lower().split("/"):
+        raise UserError(f"{where}: {reference} is outside this layer's directory. Move it inside.")
+    if (data := tree.read(path)) is None:
+        raise UserError(f"{where}: {tree.name(path)} does not exist. Create it or fix the path.")
+    return data

@@ -1,0 +1,125 @@
+"""Combine settings: flags, then variables, then the repository's file, then the user's."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from reviewlint.config.settings import USER_ONLY, AutoDesignReview, Settings
+from reviewlint.core.documents import key_name, nearest, to_record
+from reviewlint.core.errors import UserError
+from reviewlint.core.globs import check_globs
+from reviewlint.core.regexes import check_regex
+from reviewlint.core.text import decode
+from reviewlint.core.tree import DiskTree, Tree
+
+REPOSITORY_CONFIG = ".reviewlint/config.toml"
+PYPROJECT = "pyproject.toml"
+_PREFIX = "REVIEWLINT_"
+_TABLE = "auto_design_review"
+# These add up across layers; any other setting is replaced by a higher layer.
+_CUMULATIVE = ("exclude", "rule")
+
+
+class Layer(NamedTuple):
+    values: dict[str, Any]
+    # Where the layer's file settings start from. None is the working directory.
+    tree: Tree | None = None
+
+
+def user_directory() -> Path:
+    from platformdirs import user_config_path
+
+    return user_config_path("reviewlint", appauthor=False)
+
+
+def flag_layer(flags: Mapping[str, object]) -> Layer:
+    given = {name: value for name, value in flags.items() if value is not None and value != ()}
+    return Layer(_validated(given, "the command line"))
+
+
+def environment_layer() -> Layer:
+    names = {f"{_PREFIX}{name.upper()}": name for name in Settings.__struct_fields__}
+    table = {f"{_PREFIX}{_TABLE}_{name}".upper(): name for name in AutoDesignReview.__struct_fields__}
+    values: dict[str, Any] = {}
+    for variable, value in os.environ.items():
+        if not variable.startswith(_PREFIX) or not value.strip():
+            continue
+        if variable in table:
+            one = _validated({_TABLE: {table[variable]: value}}, variable)
+            values.setdefault(_TABLE, {}).update(one[_TABLE])
+        elif variable in names:
+            values |= _validated({names[variable]: value.strip()}, variable)
+        elif meant := nearest(variable, names, cutoff=0.92):
+            # Users keep their own variables under this prefix too, so only a near miss is refused.
+            raise UserError(f"unknown variable {variable}. Did you mean {meant}?")
+    return Layer(values)
+
+
+def user_layer() -> Layer:
+    tree = DiskTree(user_directory(), follow_links=True)
+    where = tree.name("config.toml")
+    return Layer(_validated(read_toml(tree.read("config.toml") or b"", where), where), tree)
+
+
+def repository_layer(tree: Tree) -> Layer:
+    if (data := tree.read(REPOSITORY_CONFIG)) is not None:
+        where = tree.name(REPOSITORY_CONFIG)
+        table = read_toml(data, where)
+    elif (data := tree.read(PYPROJECT)) and "reviewlint" in decode(data):
+        where = f"[tool.reviewlint] in {tree.name(PYPROJECT)}"
+        table = read_toml(data, tree.name(PYPROJECT)).get("tool", {}).get("reviewlint", {})
+    else:
+        return Layer({}, tree)
+    values = _validated(table, where)
+    for key in (*values, *(f"{_TABLE}.{name}" for name in values.get(_TABLE, ()))):
+        if key in USER_ONLY:
+            raise UserError(
+                f"{where}: a repository cannot set `{key}`, since only the user decides where code "
+                f"goes. Use a flag, {_PREFIX}{key.replace('.', '_').upper()}, "
+                f"or the user's config, {user_directory() / 'config.toml'}."
+            )
+    return Layer(values, tree)
+
+
+def combine(*layers: Layer) -> Settings:
+    """The first layer wins."""
+    values: dict[str, Any] = {}
+    for layer in reversed(layers):
+        for name, value in layer.values.items():
+            if name in _CUMULATIVE:
+                values[name] = (*value, *values.get(name, ()))
+            else:
+                values[name] = {**values.get(name, {}), **value} if name == _TABLE else value
+    return msgspec.convert(values, Settings)
+
+
+def read_toml(data: bytes, where: str) -> dict[str, Any]:
+    if not data:
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(decode(data))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        twice = "overwrite" in str(error) or "twice" in str(error)
+        cure = "A key is set twice: keep one." if twice else 'Write `key = "value"`, text in quotes.'
+        raise UserError(f"{where}: not valid TOML: {error}. {cure}") from None
+
+
+def _validated(table: Any, where: str) -> dict[str, Any]:
+    """The settings that `table` holds, checked and in their proper types."""
+    settings = to_record(table, Settings, where)
+    check_globs(settings.exclude, where)
+    values = {key_name(key): value for key, value in table.items()}
+    given = {name: getattr(settings, name) for name in values}
+    if _TABLE in given:
+        given[_TABLE] = {key_name(k): getattr(given[_TABLE], key_name(k)) for k in values[_TABLE]}
+        for name, value in given[_TABLE].items():
+            if name.endswith("_paths"):
+                check_globs(value, f"{where}: `{name}`")
+            for expression in value if name.endswith("_patterns") else ():
+                check_regex(expression, f"{where}: `{name}`")
+    return given

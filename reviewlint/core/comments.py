@@ -1,0 +1,26 @@
+"""The comment that would silence a finding."""
+
+from reviewlint.core.report import Finding
+
+# Stands where the reason belongs, and does not count as one.
+REASON_PLACEHOLDER = "<reason>"
+
+_SYNTAX = {
+    "// {}": "c h cc cpp cxx hh hpp cs dart go java js jsx mjs cjs ts tsx mts cts kt kts php proto "
+    "rs scala scss sol swift zig groovy gradle",
+    "-- {}": "sql lua hs elm",
+    "/* {} */": "css",
+    "<!-- {} -->": "html htm xml md vue svelte svg",
+    "; {}": "ini clj lisp el",
+    "% {}": "tex erl",
+}
+_BY_EXTENSION = {ext: syntax for syntax, extensions in _SYNTAX.items() for ext in extensions.split()}
+
+
+def silencing_comment(finding: Finding) -> str | None:
+    """None for a finding that has no file to put a comment in."""
+    if finding.path is None or (finding.removed and finding.placement == "file"):
+        return None
+    directive = "ignore" if finding.placement == "line" else "ignore-file"
+    syntax = _BY_EXTENSION.get(finding.path.rpartition(".")[2].lower(), "# {}")
+    return syntax.format(f"reviewlint: {directive}[{finding.rule_id}] {REASON_PLACEHOLDER}")

@@ -1,0 +1,119 @@
+"""Decide where a model's finding belongs. The quoted code decides; line numbers are a hint."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from reviewlint.core.change import Edit
+from reviewlint.core.report import Finding
+from reviewlint.core.source import SourceFile, Sources, quoted
+from reviewlint.core.text import shown_path
+from reviewlint.findings.placing import on_lines, on_removed_code, without_lines
+from reviewlint.findings.quotes import Haystack, Match, readings, unfenced, without_gutters
+from reviewlint.findings.suggestions import fit_suggestion
+
+_ADDED, _REMOVED, _IN_HUNK, _ELSEWHERE = range(4)
+
+
+class _Spot(NamedTuple):
+    nearness: int
+    distance: int
+    source: SourceFile
+    match: Match
+    # The line of the new version that stands for the match.
+    line: int
+
+
+def anchor(claim: Finding, cause: str | None, sent: Sequence[str], sources: Sources) -> Finding:
+    """`claim` holds the model's own path, lines and quote; `sent`, the changed files it saw."""
+    path = _resolve_path(claim.path, sent, sources)
+    named = sources(path) if path else None
+    quote = unfenced(claim.existing_code or "")
+    was_sent = list(filter(None, map(sources, sent))) if quote or cause else []
+    # Only a whole quote may overrule the path that the model gave.
+    for candidates, partial_allowed in (([named] if named else [], True), (was_sent, False)):
+        for reading, is_whole in readings(quote):
+            if not is_whole and not partial_allowed:
+                break
+            if spot := _best_spot(reading, candidates, claim.start_line):
+                if candidates is was_sent and spot.nearness == _ELSEWHERE:
+                    break
+                finding = _on_spot(claim, spot, quote, reading if is_whole else None)
+                unrelated = spot.nearness == _ELSEWHERE and not _quotes_change(cause, was_sent)
+                return replace(finding, pre_existing=unrelated)
+    if named is None or not named.change.edits:
+        return without_lines(claim, None)
+    start, end = claim.start_line, max(claim.start_line, claim.end_line)
+    if not quote and 0 < start <= end <= len(named.lines) and named.change.added_within(start, end):
+        return on_lines(replace(claim, suggestion_code=None), named, start, end)
+    return without_lines(claim, named.path)
+
+
+def _resolve_path(claimed: str | None, sent: Sequence[str], sources: Sources) -> str | None:
+    if not claimed:
+        return None
+    tidied = claimed.strip().replace("\\", "/").removeprefix("./")
+    for path in sent:
+        if claimed in (path, shown_path(path)):
+            return path
+    if sources(tidied):
+        return tidied
+    # With a prefix such as "b/", or without its directories.
+    alike = [path for path in sent if tidied.endswith(f"/{path}") or path.endswith(f"/{tidied}")]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _best_spot(quote: str, sources: Sequence[SourceFile], hint: int) -> _Spot | None:
+    spots = (spot for source in sources for spot in _spots(quote, source, hint))
+    return min(
+        spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None
+    )
+
+
+def _spots(quote: str, source: SourceFile, hint: int) -> Iterator[_Spot]:
+    any_added = False
+    for match in _haystack(source, False).find(quote):
+        if source.change.added_within(match.start, match.end):
+            nearness, any_added = _ADDED, True
+        else:
+            nearness = _IN_HUNK if source.hunk_at(match.start, match.end) else _ELSEWHERE
+        yield _Spot(nearness, abs(match.start - hint), source, match, match.start)
+    removals = [] if any_added else [edit for edit in source.change.edits if edit.old_count]
+    for match in _haystack(source, True).find(quote) if removals else ():
+        if edit := _removal_within(removals, match):
+            yield _Spot(_REMOVED, abs(edit.new_start - hint), source, match, edit.new_start)
+
+
+def _removal_within(removals: Sequence[Edit], match: Match) -> Edit | None:
+    index = bisect_right(removals, match.start, key=lambda edit: edit.removed.stop)
+    found = index < len(removals) and removals[index].old_start <= match.end
+    return removals[index] if found else None
+
+
+def _on_spot(claim: Finding, spot: _Spot, quote: str, reading: str | None) -> Finding:
+    source, match = spot.source, spot.match
+    if spot.nearness == _REMOVED:
+        code = quoted(source.old_lines[match.start - 1 : match.end])
+        return on_removed_code(claim, source, code, spot.line)
+    suggestion = None
+    if claim.suggestion_code and reading:
+        proposed = unfenced(claim.suggestion_code)
+        if reading != quote and all(row[:1] in "+0123456789" for row in proposed.split("\n")):
+            proposed = without_gutters(proposed)
+        existing = source.quote(match.start, match.end)
+        if existing == "\n".join(source.lines[match.start - 1 : match.end]):
+            suggestion = fit_suggestion(proposed, reading, existing, whole_lines=match.whole_lines)
+    return on_lines(replace(claim, suggestion_code=suggestion), source, match.start, match.end)
+
+
+def _quotes_change(cause: str | None, sources: Sequence[SourceFile]) -> bool:
+    spots = (_best_spot(reading, sources, 0) for reading, _ in readings(unfenced(cause or "")))
+    return any(spot and spot.nearness in (_ADDED, _REMOVED) for spot in spots)
+
+
+@lru_cache(128)
+def _haystack(source: SourceFile, old: bool) -> Haystack:
+    return Haystack(source.old_lines if old else source.lines)

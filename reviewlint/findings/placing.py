@@ -1,0 +1,98 @@
+"""Put a finding on source lines, and give it an identity that comes from them."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from reviewlint.core.levels import rank, reaches, FailOn
+from reviewlint.core.report import Finding
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import digest
+
+UNKNOWN_RULE = "review/"
+
+
+def family(finding: Finding) -> str:
+    """The rule, but one for all of a model's own findings, whose category is a matter of mood."""
+    return UNKNOWN_RULE if finding.rule_id.startswith(UNKNOWN_RULE) else finding.rule_id
+
+
+def on_lines(finding: Finding, source: SourceFile, start: int, end: int) -> Finding:
+    code = source.quote(start, end)
+    # The longest added line stands for the span, which a model may draw a little wider next time.
+    key_line = max(
+        range(start, end + 1),
+        key=lambda n: (bool(source.change.added_within(n, n)), len(source.lines[n - 1].strip())),
+    )
+    key = source.quote(key_line, key_line).strip()
+    occurrence = bisect_left(source.copies_of(key), key_line)
+    hunk = source.hunk_at(start, end)
+    return replace(
+        finding,
+        path=source.path,
+        placement="line",
+        start_line=start,
+        end_line=end,
+        existing_code=code,
+        copies=len(source.copies_of(code)),
+        in_diff=start in hunk and end in hunk,
+        fingerprint=digest(family(finding), source.path, key, occurrence),
+    )
+
+
+def on_removed_code(finding: Finding, source: SourceFile, code: str, near: int) -> Finding:
+    """On the surviving line nearest to `near`, or on the file if none survives."""
+    line = min(near, len(source.lines))
+    key = max((text.strip() for text in code.split("\n")), key=len)
+    return replace(
+        finding,
+        path=source.path,
+        placement="line" if line else "file",
+        start_line=line,
+        end_line=line,
+        existing_code=code,
+        suggestion_code=None,
+        removed=True,
+        in_diff=bool(line and source.hunk_at(line, line)),
+        fingerprint=digest(family(finding), source.path, "removed", key),
+    )
+
+
+def without_lines(finding: Finding, path: str | None) -> Finding:
+    """With no code to go by, only its words tell such a finding from another."""
+    return replace(
+        finding,
+        path=path,
+        placement="file" if path else "general",
+        start_line=0,
+        end_line=0,
+        existing_code=None,
+        suggestion_code=None,
+        fingerprint=digest(family(finding), path, " ".join(finding.content.lower().split())),
+    )
+
+
+def finalized(findings: Iterable[Finding], fail_on: FailOn) -> tuple[Finding, ...]:
+    """In report order, with unique fingerprints, priorities and the gate applied."""
+    seen: Counter[str] = Counter()
+    result = []
+    for finding in sorted(findings, key=_position):
+        base = finding.fingerprint.partition("-")[0]
+        seen[base] += 1
+        exempt = finding.pre_existing or finding.dismissal or finding.baseline_state == "unchanged"
+        result.append(
+            replace(
+                finding,
+                fingerprint=base if seen[base] == 1 else f"{base}-{seen[base]}",
+                priority=f"P{rank(finding.severity)}",
+                gates=not exempt and reaches(finding.severity, fail_on),
+            )
+        )
+    return tuple(sorted(result, key=lambda finding: rank(finding.severity)))
+
+
+def _position(finding: Finding) -> tuple[object, ...]:
+    place = (finding.path is None, finding.path, finding.start_line, finding.start_column or 0)
+    return (*place, rank(finding.severity), finding.rule_id, finding.content)

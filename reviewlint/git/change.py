@@ -1,0 +1,89 @@
+"""The change that a selection names: its two ends, and its files."""
+
+from functools import cached_property
+
+from reviewlint.core.change import Commit, FileChange
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Selection
+from reviewlint.git import history
+from reviewlint.git.diff import changed_files
+from reviewlint.git.repository import with_parents
+from reviewlint.git.trees import GitTree
+from reviewlint.git.workspace import Workspace
+
+
+class Change:
+    """From its creation on, nothing that happens on disk alters it."""
+
+    def __init__(self, workspace: Workspace, selection: Selection, *, in_repository: bool) -> None:
+        self.workspace = workspace
+        self.selection = selection
+        self.base: str | None = None
+        self.head: str | None = None
+        self.untracked: set[str] = set()
+        trusted = self._find_ends(in_repository)
+        self.tree = GitTree(workspace, self.head)
+        # Where policy comes from when the change is not trusted: None in the local modes.
+        self.trusted_tree = trusted
+        # Renames are found in the whole change, before it is narrowed.
+        self.all_files = changed_files(workspace, self.base or workspace.empty_tree, self.head)
+        # For each other parent of an unfinished merge, how the files differ from it.
+        self.against_incoming = [
+            {file.path: file for file in changed_files(workspace, parent, None)}
+            for parent in (history.incoming_parents(workspace) if self.is_uncommitted else ())
+        ]
+        self.files = [
+            file
+            for file in self._narrowed()
+            if all(file.path in other for other in self.against_incoming)
+        ]
+
+    @property
+    def is_uncommitted(self) -> bool:
+        return self.selection.mode in ("worktree", "staged")
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        return history.commits_between(self.workspace, self.base, self.head) if self.head else []
+
+    def _find_ends(self, in_repository: bool) -> GitTree | None:
+        workspace, selection = self.workspace, self.selection
+        if selection.mode == "scan":
+            root = workspace.repository.root
+            named_files = [path for path in selection.paths if (root / path).is_file()]
+            only = () if in_repository else selection.paths
+            self.untracked = workspace.stage_working_tree(only, named_files)
+            return None
+        if self.is_uncommitted:
+            self.base = history.find_commit(workspace, "HEAD")
+            if selection.mode == "worktree":
+                self.untracked = workspace.stage_working_tree()
+            return None
+        if selection.mode == "commit":
+            self.head = history.resolve(workspace, selection.to_rev or "HEAD", "--commit")
+            self.base = tip = history.first_parent(workspace, self.head)
+        else:
+            # A range with no start is a whole history, as in the first push to a new remote.
+            tip = selection.from_rev and history.resolve(workspace, selection.from_rev, "--from")
+            self.head = history.resolve(workspace, selection.to_rev or "HEAD", "--to")
+            self.base = history.merge_base(workspace, tip, self.head) if tip else None
+        return GitTree(workspace, tip or workspace.empty_tree, (tip or "")[:12])
+
+    def _narrowed(self) -> list[FileChange]:
+        wanted = set(self.selection.paths)
+        if not wanted:
+            return self.all_files
+        files, unseen = [], set(wanted)
+        for file in self.all_files:
+            names = wanted.intersection(with_parents(file.path) + with_parents(file.old_path or ""))
+            if names:
+                files.append(file)
+                unseen -= names
+        for path in self.tree.paths() if unseen else ():
+            unseen.difference_update(with_parents(path))
+        if unseen:
+            raise UserError(
+                f"{min(unseen)} names no file in the version under review. "
+                "Check its spelling, and that it is not ignored by git."
+            )
+        return files

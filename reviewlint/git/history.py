@@ -1,0 +1,69 @@
+"""Revisions, and the commits between them."""
+
+import re
+
+from reviewlint.core.change import Commit
+from reviewlint.core.errors import UserError
+from reviewlint.core.text import decode
+from reviewlint.git.workspace import Workspace
+
+_DEEPEN = "Fetch more history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout."
+
+
+def find_commit(workspace: Workspace, revision: str) -> str | None:
+    found = workspace.objects.find(f"{revision}^{{commit}}")
+    return found[0] if found else None
+
+
+def resolve(workspace: Workspace, revision: str, option: str) -> str:
+    if re.fullmatch("0{40,}", revision):
+        raise UserError(
+            f"{option} is the all-zero id, which names no commit: a branch's first push has no "
+            "previous commit. Pass a real base, such as `--from origin/main`."
+        )
+    if ".." in revision:
+        raise UserError(f"{option} takes one revision. For a range, use `--from A --to B`.")
+    if (commit := find_commit(workspace, revision)) is None:
+        raise UserError(
+            f"the revision `{revision}` of {option} does not exist here. "
+            f"Check its spelling, or fetch it.{f' {_DEEPEN}' if _is_shallow(workspace) else ''}"
+        )
+    return commit
+
+
+def first_parent(workspace: Workspace, commit: str) -> str | None:
+    """Read from the commit itself, since a shallow clone makes its oldest one look like a root."""
+    parent = re.match(rb"tree \w+\nparent (\w+)\n", workspace.objects.read(commit))
+    if parent and not find_commit(workspace, parent[1].decode()):
+        raise UserError(f"the parent of {commit[:12]} is not in this shallow clone. {_DEEPEN}")
+    return parent[1].decode() if parent else None
+
+
+def merge_base(workspace: Workspace, one: str, other: str) -> str:
+    if base := workspace.git.run("merge-base", one, other, allow=(0, 1)).strip():
+        return base.decode()
+    ends = f"{one[:12]} and {other[:12]} have no merge base"
+    if _is_shallow(workspace):
+        raise UserError(f"{ends} in this shallow clone. {_DEEPEN}")
+    raise UserError(f"{ends}: their histories are unrelated. Pass a --from that --to grew from.")
+
+
+def incoming_parents(workspace: Workspace) -> list[str]:
+    """The other parents of a merge that is being concluded."""
+    merge_head = workspace.repository.git_dir / "MERGE_HEAD"
+    return merge_head.read_text().split() if merge_head.exists() else []
+
+
+def commits_between(workspace: Workspace, base: str | None, head: str) -> list[Commit]:
+    """Oldest first, merges left out."""
+    listing = workspace.git.run(
+        *["rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%B%x00"],
+        f"{base}..{head}" if base else head,
+        "--",
+    )
+    found = re.findall(r"commit (\w+)\n([^\0]*)\0", decode(listing))
+    return [Commit(oid, message.strip()) for oid, message in found]
+
+
+def _is_shallow(workspace: Workspace) -> bool:
+    return (workspace.repository.common_dir / "shallow").exists()

@@ -1,0 +1,83 @@
+"""Read any number of objects through one git process."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.limits import FILE_BYTES, MIB
+from reviewlint.git.process import Git, GitError
+
+# Later stages read the same files again. Past this much, they ask git again.
+_KEPT_BYTES = 48 * MIB
+
+
+class Objects:
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._process = git.start("cat-file", "--batch")
+        self._lock = threading.Lock()
+        self._kept: dict[str, bytes] = {}
+        self._room = _KEPT_BYTES
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass
+
+    def read(self, oid: str) -> bytes:
+        """An object's content, cut one byte past the size limit."""
+        if oid in self._kept:
+            return self._kept[oid]
+        if (found := self.find(oid)) is None:
+            raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
+        if len(found[1]) <= self._room:
+            self._room -= len(found[1])
+            self._kept[oid] = found[1]
+        return found[1]
+
+    def find(self, name: str) -> tuple[str, bytes] | None:
+        """The id and content of whatever `name` resolves to."""
+        if "\n" in name:
+            return None
+        with self._lock:
+            try:
+                return self._exchange(name)
+            except BaseException:
+                # Half an answer is left in the pipe, and would be taken for the next one.
+                self.close()
+                self._process = self._git.start("cat-file", "--batch")
+                raise
+
+    def sizes(self, oids: Iterable[str]) -> dict[str, int]:
+        asked = list(set(oids))
+        if not asked:
+            return {}
+        question = "".join(f"{oid}\n" for oid in asked).encode()
+        answers = self._git.run("cat-file", "--batch-check=%(objectsize)", stdin=question)
+        sizes = (int(line) if line.isdigit() else 0 for line in answers.splitlines())
+        return dict(zip(asked, sizes, strict=True))
+
+    def _exchange(self, name: str) -> tuple[str, bytes] | None:
+        stdin, stdout, stderr = self._process.stdin, self._process.stdout, self._process.stderr
+        assert stdin and stdout and stderr
+        stdin.write(os.fsencode(name) + b"\n")
+        stdin.flush()
+        header = stdout.readline().split()
+        if not header:
+            raise GitError("cat-file", stderr.read())
+        if not header[-1].isdigit():
+            return None
+        size = int(header[-1])
+        content = stdout.read(min(size, FILE_BYTES + 1))
+        for unread in range(size - len(content) + 1, 0, -MIB):
+            if not stdout.read(min(unread, MIB)):
+                raise GitError("cat-file", stderr.read())
+        return header[0].decode(), content
+
+
+def object_id(kind: str, content: bytes, object_format: str) -> str:
+    header = f"{kind} {len(content)}\0".encode()
+    return hashlib.new(object_format, header + content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,98 @@
+"""Run git so that the user's settings neither change its answers nor run anything."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.text import decode, one_line
+
+_SETTINGS = (
+    "core.fsmonitor=",
+    f"core.hooksPath={os.devnull}",
+    "core.splitIndex=false",
+    "core.untrackedCache=false",
+    "core.safecrlf=false",
+    "core.ignoreStat=false",
+    "core.looseCompression=0",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
+_ENVIRONMENT = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "0",
+    "GIT_GLOB_PATHSPECS": "0",
+    "GIT_NOGLOB_PATHSPECS": "0",
+    "GIT_ICASE_PATHSPECS": "0",
+    "GIT_DIFF_OPTS": "",
+    # Keeps Windows from running a git.exe that the repository holds.
+    "NoDefaultCurrentDirectoryInExePath": "1",
+}
+
+
+class GitError(UserError):
+    def __init__(self, command: str, stderr: bytes) -> None:
+        self.said = one_line(decode(stderr), 600).removeprefix("fatal: ")
+        super().__init__(f"git {command} failed: {self.said or 'it gave no reason'}")
+
+
+class Git:
+    def __init__(self, directory: Path, env: Mapping[str, str] | None = None) -> None:
+        self._directory = directory
+        self._env = dict(env or {})
+
+    def with_env(self, **env: str) -> "Git":
+        return Git(self._directory, {**self._env, **env})
+
+    def start(self, *args: str) -> "subprocess.Popen[bytes]":
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            return subprocess.Popen(
+                ["git", *settings, *args],
+                cwd=self._directory,
+                env={**os.environ, **_ENVIRONMENT, **self._env},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                # Ctrl-C must not kill a reader that an interrupted run needs for its report.
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise UserError("git is not on PATH. Install git 2.32 or later.") from None
+
+    def run(self, *args: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
+        with self.start(*args) as process:
+            try:
+                output, errors = process.communicate(stdin)
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode not in allow:
+            raise GitError(args[0], errors)
+        return output
+
+    def stream(self, *args: str) -> Iterator[bytes]:
+        """The lines of an output that may be too large to hold."""
+        with self.start(*args) as process:
+            assert process.stdout and process.stderr
+            yield from process.stdout
+            errors = process.stderr.read()
+        if process.returncode:
+            raise GitError(args[0], errors)
+
+
+def path_text(raw: bytes) -> str:
+    """A path as reports show it. Bytes that are not UTF-8 become `\\xNN`."""
+    return raw.decode(errors="backslashreplace")
+
+
+def records(output: bytes) -> list[bytes]:
+    return output.split(b"\0")[:-1]
+
+
+def nul_joined(items: Iterable[bytes]) -> bytes:
+    return b"".join(item + b"\0" for item in items)

@@ -1,0 +1,88 @@
+"""Find the repository, and turn paths that users type into paths within it."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from reviewlint.core.errors import UserError
+from reviewlint.git.process import Git, GitError, path_text
+
+
+class NotARepository(UserError):
+    pass
+
+
+class Repository(Struct, frozen=True):
+    root: Path
+    git_dir: Path
+    common_dir: Path
+    objects: Path
+    index: Path
+    object_format: str
+
+    @property
+    def git(self) -> Git:
+        places = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root, "GIT_INDEX_FILE": self.index}
+        return Git(self.root, {name: str(place) for name, place in places.items()})
+
+    @property
+    def state_dir(self) -> Path:
+        """Reports and handoff requests, which belong to one working tree."""
+        return self.git_dir / "reviewlint"
+
+
+def discover(directory: Path | None = None) -> Repository:
+    directory = directory or Path.cwd()
+    questions = "--show-toplevel --git-dir --git-common-dir --git-path objects --git-path index"
+    try:
+        answers = Git(directory).run(
+            "rev-parse", "--path-format=absolute", *questions.split(), "--show-object-format"
+        )
+    except GitError as error:
+        if "not a git repository" in error.said:
+            raise NotARepository(
+                f"{directory} is not a git repository. Run this inside one, "
+                "or review whole files with `reviewlint scan`."
+            ) from None
+        raise
+    *places, object_format = os.fsdecode(answers).rstrip("\n").split("\n")
+    if places[0].startswith("--"):
+        raise UserError("this git is too old. Install git 2.32 or later.")
+    root, git_dir, common_dir, objects, index = map(Path, places)
+    return Repository(root, git_dir, common_dir, objects, index, object_format)
+
+
+def find_repository(directory: Path | None = None) -> Repository | None:
+    try:
+        return discover(directory)
+    except NotARepository:
+        return None
+
+
+def path_within(root: Path, typed: str | Path) -> str | None:
+    """`typed` relative to `root`, or None if it lies outside. Links inside are not resolved."""
+    path = Path(os.path.abspath(typed))
+    for parent in (*reversed(path.parents), path):
+        if parent == root or parent.resolve() == root:
+            return path_text(os.fsencode(path.relative_to(parent).as_posix()))
+    return None
+
+
+def paths_within(root: Path, typed_paths: Iterable[str]) -> tuple[str, ...]:
+    paths = []
+    for typed in typed_paths:
+        if (path := path_within(root, typed)) is None:
+            raise UserError(f"{typed} is outside {root}. Name a path inside it.")
+        paths.append(path)
+    return () if "." in paths else tuple(sorted(set(paths)))
+
+
+def with_parents(path: str) -> list[str]:
+    """`a/b/c`, `a/b` and `a`."""
+    paths = []
+    while path:
+        paths.append(path)
+        path = path.rpartition("/")[0]
+    return paths

@@ -1,0 +1,74 @@
+"""The files of a commit, or of the private index."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+from reviewlint.core.change import Blob
+from reviewlint.core.limits import POLICY_FILE_BYTES
+from reviewlint.core.text import decode
+from reviewlint.core.tree import linked_file, oversize_file
+from reviewlint.git.process import path_text
+from reviewlint.git.workspace import Workspace
+
+_KINDS: dict[str, Literal["link", "submodule"]] = {"120000": "link", "160000": "submodule"}
+
+
+def blob_of(path: str, mode: str, oid: str) -> Blob:
+    return Blob(path, oid, _KINDS.get(mode, "file"))
+
+
+class GitTree:
+    def __init__(self, workspace: Workspace, revision: str | None, label: str = "") -> None:
+        """`revision` is a commit or tree id, or None for the index."""
+        self._workspace = workspace
+        self._revision = revision
+        self._label = label
+
+    @cached_property
+    def _entries(self) -> dict[str, str]:
+        command = ("ls-tree", "-r", "-z", self._revision) if self._revision else ("ls-files", "-sz")
+        listing = path_text(self._workspace.git.run(*command))
+        parts = (record.partition("\t") for record in listing.split("\0")[:-1])
+        return {path: details for details, _, path in parts}
+
+    def paths(self) -> Iterable[str]:
+        return self._entries.keys()
+
+    def blob(self, path: str) -> Blob | None:
+        if (details := self._entries.get(path)) is None:
+            return None
+        fields = details.split()
+        return blob_of(path, fields[0], fields[2 if self._revision else 1])
+
+    def name(self, path: str) -> str:
+        return f"{path} (in {self._label})" if self._label else path
+
+    def read(self, path: str) -> bytes | None:
+        blob = self.blob(path) or self.blob(path.rpartition("/")[0])
+        if blob and blob.kind == "link":
+            raise linked_file(self.name(path))
+        if blob is None or blob.path != path or blob.kind != "file":
+            return None
+        content = self._workspace.objects.read(blob.oid)
+        if len(content) > POLICY_FILE_BYTES:
+            raise oversize_file(self.name(path))
+        return content
+
+    def grep(self, words: Iterable[str], extensions: Iterable[str]) -> list[tuple[str, int, str]]:
+        """The path, number and text of each line that holds one of the words."""
+        output = self._workspace.git.run(
+            *["grep", "-z", "-n", "-w", "-E", "--text", "--no-color", "--no-column"],
+            *["--no-textconv", "--no-recurse-submodules", "-f", "-"],
+            self._revision or "--cached",
+            "--",
+            *(f"*.{extension}" for extension in extensions),
+            stdin="|".join(map(re.escape, words)).encode(),
+            allow=(0, 1),
+        )
+        prefix = len(self._revision) + 1 if self._revision else 0
+        return [
+            (path_text(path[prefix:]), int(number), decode(line))
+            for path, number, line in re.findall(rb"([^\0]+)\0(\d+)\0(.{0,300}).*\n", output)
+        ]

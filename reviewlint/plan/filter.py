@@ -1,0 +1,140 @@
+"""Decide for each changed file whether it is reviewed, and if not, why."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewlint.core.change import Blob, Edit, FileChange
+from reviewlint.core.limits import FILE_BYTES, MIB
+from reviewlint.git.change import Change
+from reviewlint.git.versions import Version, read_versions, replacing
+from reviewlint.plan.attributes import Attributes
+from reviewlint.plan.excerpts import changed_rows
+from reviewlint.plan.skips import (
+    BINARY,
+    EXCLUDED,
+    SECRET_FILE,
+    is_binary,
+    is_secret_file,
+    skip_by_content,
+    skip_by_name,
+)
+from reviewlint.ruleset.layering import RuleSet
+from reviewlint.syntax.languages import language_of
+
+_OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
+
+
+class PlannedFile(Struct, frozen=True):
+    change: FileChange
+    skip: str | None = None
+    # Why a file that should be read cannot be.
+    failure: str | None = None
+    language: str | None = None
+    # The numbered, masked hunks. Empty if the file is skipped, or if no model is asked.
+    rows: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.change.path
+
+    @property
+    def is_selected(self) -> bool:
+        return not self.skip and not self.failure
+
+
+class Filter:
+    def __init__(self, rules: RuleSet, attributes: Attributes) -> None:
+        self._rules = rules
+        self._attributes = attributes
+
+    def plan(self, change: Change, *, with_rows: bool) -> list[PlannedFile]:
+        planned, to_read = [], []
+        for file in change.files:
+            if self._rules.excluded_by(file.path):
+                planned.append(PlannedFile(file, EXCLUDED))
+            else:
+                to_read.append(file)
+        planned += self._read(change, to_read, with_rows)
+        return sorted(planned, key=lambda file: file.path)
+
+    def skip_of(self, blob: Blob, version: Version) -> str | None:
+        """Why one version of a file would be withheld from a model."""
+        return self._skip_by_path(blob) or self._skip_by_content(blob.path, version)
+
+    def _read(self, change: Change, files: list[FileChange], rows: bool) -> Iterator[PlannedFile]:
+        for file, old, new, edits in read_versions(change, files):
+            skip = self._skip(file, old, new)
+            if file.new and file.old and self._was_unseen(file, old, skip):
+                file, edits = replace(file, old=None), replacing(None, new)
+            is_text = skip != BINARY and not (skip and is_binary(file.path, new))
+            file = replace(file, edits=tuple(edits) if is_text else ())
+            skip = skip or _nothing_to_read(file, old, new, edits, bool(change.against_incoming))
+            if skip:
+                yield PlannedFile(file, skip)
+            elif new.is_oversize or (file.old and old.is_oversize):
+                yield PlannedFile(file, failure=_OVERSIZE)
+            else:
+                language = language_of(file.path, (new if file.new else old).text)
+                yield PlannedFile(
+                    file, language=language, rows=changed_rows(edits, old, new) if rows else ""
+                )
+
+    def _skip(self, file: FileChange, old: Version, new: Version) -> str | None:
+        if file.new is None:
+            return self.skip_of(file.old, old) if file.old else None
+        skip = self.skip_of(file.new, new)
+        # What was reviewable stays so, whatever the change does to its content or its name.
+        escapable = skip not in (None, SECRET_FILE, "link", "submodule")
+        if escapable and file.old and old.data and not self.skip_of(file.old, old):
+            return None
+        return skip
+
+    def _was_unseen(self, file: FileChange, old: Version, skip: str | None) -> bool:
+        """Such a file counts as added, and its old content is never shown."""
+        assert file.old
+        if file.old_path:
+            old_skip = self.skip_of(file.old, old)
+            return old_skip is not None and old_skip != skip
+        return not skip and (is_binary(file.path, old) or old.is_oversize)
+
+    def _skip_by_path(self, blob: Blob) -> str | None:
+        path = blob.path
+        if self._rules.excluded_by(path):
+            return EXCLUDED
+        if blob.kind != "file":
+            return blob.kind
+        if is_secret_file(path):
+            return SECRET_FILE
+        declared = self._attributes.of(path)
+        skip = next((reason for reason, value in declared.items() if value), skip_by_name(path))
+        return self._unless_overruled(path, skip)
+
+    def _skip_by_content(self, path: str, version: Version) -> str | None:
+        skip = skip_by_content(path, version)
+        return skip if skip == BINARY else self._unless_overruled(path, skip)
+
+    def _unless_overruled(self, path: str, skip: str | None) -> str | None:
+        if skip and self._attributes.of(path).get(skip, True) and not self._rules.included_by(path):
+            return skip
+        return None
+
+
+def _nothing_to_read(
+    file: FileChange, old: Version, new: Version, edits: list[Edit], merging: bool
+) -> str | None:
+    if edits:
+        has_text = any(
+            any(new.lines[line - 1].strip() for line in edit.added)
+            or any(old.lines[line - 1].strip() for line in edit.removed)
+            for edit in edits
+        )
+        return None if has_text else "blank lines only"
+    if merging and file.old and file.new and file.old.oid != file.new.oid:
+        return "merged without new lines"
+    if not file.old or not file.new:
+        return "empty"
+    if file.old.oid != file.new.oid:
+        return "line endings only"
+    return "pure rename" if file.old_path else "mode change only"

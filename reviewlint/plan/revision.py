@@ -1,0 +1,60 @@
+"""The version under review, as later stages read it: filtered and masked."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from reviewlint.core.change import Blob, FileChange
+from reviewlint.core.secrets import mask, mask_values
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import split_lines
+from reviewlint.git.change import Change
+from reviewlint.git.versions import Version
+from reviewlint.plan.filter import Filter, PlannedFile
+from reviewlint.plan.skips import is_secret_file
+
+_SOURCES_KEPT = 256
+
+
+class Revision:
+    def __init__(self, change: Change, file_filter: Filter, files: Iterable[PlannedFile]) -> None:
+        self.change = change
+        self.files = {file.path: file for file in files}
+        self._filter = file_filter
+        self.source = lru_cache(_SOURCES_KEPT)(self._source)
+
+    def version(self, blob: Blob | None) -> Version:
+        return Version(self.change.workspace, blob)
+
+    def visible(self, path: str) -> SourceFile | None:
+        """A file that a model may see: a selected one, or a tracked one that passes the filter."""
+        if path in self.files and self.files[path].is_selected:
+            return self.source(path)
+        blob = self.change.tree.blob(path)
+        if blob is None or path in self.change.untracked:
+            return None
+        version = self.version(blob)
+        withheld = self._filter.skip_of(blob, version) or version.is_oversize
+        return None if withheld else self.source(path)
+
+    def _source(self, path: str) -> SourceFile | None:
+        """Any file, for the report. One that the change leaves alone has no edits."""
+        if path in self.files:
+            change = self.files[path].change
+        elif blob := self.change.tree.blob(path):
+            change = FileChange(path, blob, blob)
+        else:
+            return None
+        return SourceFile(change, self._lines(change.new), lambda: self._lines(change.old))
+
+    def _lines(self, blob: Blob | None) -> list[str]:
+        return masked_lines(blob.path, self.version(blob).text) if blob else []
+
+
+def masked_lines(path: str, text: str) -> list[str]:
+    if not is_secret_file(path):
+        return split_lines(mask(text))
+    # Nothing in a secret file is quoted, except a suppression comment on a line of its own.
+    return [
+        mask(line) if line.startswith("# reviewlint:") else mask_values(line)
+        for line in split_lines(text)
+    ]

@@ -1,0 +1,118 @@
+"""Which rules apply to a path: --rule files, the repository (nearest first), user, built-in."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reviewlint.core.globs import matches
+from reviewlint.core.tree import Tree
+from reviewlint.ruleset import builtin
+from reviewlint.ruleset.loading import RuleLayer, load_layer
+from reviewlint.ruleset.schema import Rule, RuleFile
+
+RULE_FILES = ("rules.yaml", "rules.yml", "rules.json")
+DIRECTORY = ".reviewlint/"
+BUILT_IN = "built-in"
+
+
+class Placed(NamedTuple):
+    """A rule in its layer."""
+
+    rule: Rule
+    layer: RuleLayer
+    # Why it does not apply although its layer covers the path.
+    dropped: str | None = None
+
+    def covers(self, path: str) -> bool:
+        local = path[len(self.layer.scope) :]
+        rule = self.rule
+        return (not rule.path or matches(rule.path, local)) and not matches(rule.exclude, local)
+
+
+class RuleSet:
+    def __init__(
+        self, flag_layers: Sequence[RuleLayer], repository: Tree, user: Tree, exclude: Sequence[str]
+    ) -> None:
+        settings = RuleLayer("settings", "`exclude`", RuleFile(exclude=tuple(exclude)))
+        self._repository = repository
+        self._top = [settings, *flag_layers]
+        user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
+        self._by_directory = {"": [*self._load(""), *user_layers]}
+
+    def layers(self, path: str) -> list[RuleLayer]:
+        """The layers above the built-in one, highest first."""
+        return self._top + self._below_flags(path[: path.rfind("/") + 1])
+
+    def excluded_by(self, path: str) -> RuleLayer | None:
+        layers = self.layers(path)
+        return next((x for x in layers if matches(x.file.exclude, path[len(x.scope) :])), None)
+
+    def included_by(self, path: str) -> RuleLayer | None:
+        layers = self.layers(path)
+        return next((x for x in layers if matches(x.file.include, path[len(x.scope) :])), None)
+
+    def static_rules(self, path: str, language: str | None) -> list[Placed]:
+        """Pattern and secret rules. Callers test `covers` last, because globs are the slow part."""
+        resolved = self._resolve(path, language, builtin.patterns_for(language))
+        return [p for p in resolved if not p.dropped and p.rule.kind != "prose"]
+
+    def prose_rules(self, path: str, language: str | None) -> list[Placed]:
+        resolved = self._resolve(path, language, builtin.checklists())
+        return [p for p in resolved if not p.dropped and p.rule.kind == "prose" and p.covers(path)]
+
+    def explain(self, path: str, language: str | None) -> list[Placed]:
+        """Every rule that covers the path, the dropped ones too."""
+        built_in = (*builtin.checklists(), *builtin.patterns_for(language))
+        return [p for p in self._resolve(path, language, built_in) if p.covers(path)]
+
+    def catalogue(self, paths: Iterable[str]) -> list[Placed]:
+        """Every rule of every layer that covers one of the paths."""
+        layers = {layer.name: layer for path in ("", *paths) for layer in self.layers(path)}
+        everything = (*builtin.checklists(), *builtin.all_patterns())
+        disabled = {name for layer in self.layers("") for name in layer.file.disable}
+        return [
+            Placed(rule, layer, "disabled" if rule.id in disabled else None)
+            for layer in (*layers.values(), _built_in_layer(everything))
+            for rule in layer.file.rules
+        ]
+
+    def _resolve(self, path: str, language: str | None, built_in: Sequence[Rule]) -> Iterator[Placed]:
+        gone: dict[str, str] = {}
+        prose_gone = checklists_gone = None
+        for layer in (*self.layers(path), _built_in_layer(built_in)):
+            gone = dict.fromkeys(layer.file.disable, f"disabled in {layer.name}") | gone
+            dropping_prose = prose_gone or (checklists_gone if layer.kind == BUILT_IN else None)
+            for rule in layer.file.rules:
+                if rule.language and language not in rule.language:
+                    continue
+                dropped = gone.get(rule.id) or (dropping_prose if rule.kind == "prose" else None)
+                placed = Placed(rule, layer, dropped)
+                yield placed
+                if layer.kind == BUILT_IN or dropped:
+                    continue
+                replaced = f"replaced by `{rule.id}` in {layer.name}"
+                gone[rule.id] = replaced
+                if (rule.replace or layer.first_match) and placed.covers(path):
+                    if not layer.first_match:
+                        prose_gone = replaced
+                        continue
+                    dropping_prose = f"an earlier rule in {layer.name} matched first"
+                    checklists_gone = replaced if rule.replace else checklists_gone
+
+    def _below_flags(self, directory: str) -> list[RuleLayer]:
+        missing = []
+        while directory not in self._by_directory:
+            missing.append(directory)
+            directory = directory[: directory.rfind("/", 0, -1) + 1]
+        layers = self._by_directory[directory]
+        for directory in reversed(missing):
+            layers = self._by_directory[directory] = self._load(directory) + layers
+        return layers
+
+    def _load(self, scope: str) -> list[RuleLayer]:
+        files = (f"{scope}{DIRECTORY}{name}" for name in RULE_FILES)
+        layers = (load_layer("repository", self._repository, file, scope) for file in files)
+        return list(filter(None, layers))
+
+
+def _built_in_layer(rules: Sequence[Rule]) -> RuleLayer:
+    return RuleLayer(BUILT_IN, BUILT_IN, RuleFile(rules=tuple(rules)))

@@ -1,0 +1,154 @@
+"""What the coding agents' CLIs share. A subclass describes one of them."""
+
+import re
+import time
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import ClassVar, Protocol
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.limits import REPLY_BYTES
+from reviewlint.core.text import one_line
+from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.diagnosis import needs_login, rejected_argument
+from reviewlint.engines.environment import ESSENTIAL, find_program, inherit, name_matches
+from reviewlint.engines.process import Launch, Output
+from reviewlint.engines.program import ProgramEngine, last_complaint
+from reviewlint.engines.status import PROBE_SECONDS, EngineStatus, State
+
+Version = tuple[int, ...]
+
+
+class Ask(Protocol):
+    """Runs the CLI within what is left of a time limit."""
+
+    def __call__(self, *arguments: str, stdin: str = "") -> Output: ...
+
+
+class CliEngine(ProgramEngine):
+    binary: ClassVar[str]
+    # Commands or phrases that complete "Install it with …" and "Run …".
+    install: ClassVar[str]
+    login: ClassVar[str]
+    destination: ClassVar[str]
+    # Set on every run.
+    settings: ClassVar[Mapping[str, str]] = {}
+    # Only for a CLI whose old versions ignore the flags that lock it down. Others refuse them.
+    oldest_version: ClassVar[Version] = ()
+    # Event streams wrap each token, and echo the prompt and the answer several times.
+    stdout_limit = 8 * REPLY_BYTES
+
+    def __init__(self, options: EngineOptions) -> None:
+        program = find_program(self.binary)
+        if program is None:
+            raise UserError(f"`{self.binary}` is not on PATH. Install it with {self.install}.")
+        super().__init__(options, program)
+        self._version: Version | None = None
+
+    @abstractmethod
+    def variables(self) -> Iterable[str]:
+        """Patterns for the variables that this CLI has a use for."""
+
+    @abstractmethod
+    def is_logged_in(self, ask: Ask) -> bool | None:
+        """None if only a request could tell."""
+
+    @abstractmethod
+    def list_models(self, ask: Ask) -> Iterable[str]: ...
+
+    @property
+    def endpoint(self) -> str:
+        urls = [v for k, v in self.environment().items() if name_matches(k, ["*_BASE_URL"])]
+        return " ".join([self.binary, *sorted(urls)])
+
+    @property
+    def model_arguments(self) -> list[str]:
+        return ["--model", self.options.model] if self.options.model else []
+
+    def environment(self) -> dict[str, str]:
+        return {**inherit([*ESSENTIAL, *self.variables()]), "NO_COLOR": "1", **self.settings}
+
+    def run(self, arguments: Sequence[str], timeout: float, stdin: str = "") -> Output:
+        """Run the CLI with any arguments, in a private directory and its scrubbed environment."""
+        launch = Launch([self.program, *arguments], self.environment(), stdin, self.stdout_limit)
+        return self.runner.run(lambda workspace: launch, timeout)
+
+    def stdout_of(self, arguments: Sequence[str], timeout: float) -> str:
+        """Like `run`, but any exit code other than 0 is an EngineError."""
+        output = self.run(arguments, timeout)
+        if output.exit_code:
+            raise self.unexplained(output)
+        return output.stdout
+
+    def complete(self, request: Request, timeout: float) -> Reply:
+        started = time.monotonic()
+        if self.oldest_version and (problem := self._age_problem(self._asker(timeout))):
+            raise EngineError(Failure.FATAL, problem)
+        return super().complete(request, timeout - (time.monotonic() - started))
+
+    def unexplained(self, output: Output) -> EngineError:
+        if complaint := rejected_argument(output.stderr):
+            return EngineError(Failure.FATAL, self._too_old(complaint[:200]))
+        return super().unexplained(output)
+
+    def remedy(self, message: str, status: int | None) -> str:
+        if needs_login(message, status):
+            return f"Run {self.login}."
+        return (
+            f"Check the account and the model; `reviewlint engines --models` lists {self.name}'s."
+        )
+
+    @classmethod
+    def status(cls, options: EngineOptions, *, models: bool) -> EngineStatus:
+        listed: tuple[str, ...] = ()
+        try:
+            engine = cls(options)
+            ask = engine._asker(PROBE_SECONDS)
+            state, detail = engine._state(ask)
+            if models and state in ("ready", "installed"):
+                with suppress(EngineError):
+                    listed = tuple(dict.fromkeys(map(one_line, engine.list_models(ask))))
+                detail += "" if listed else "; it listed no models in time"
+        except UserError:
+            state, detail = "not installed", f"install it with {cls.install}"
+        except EngineError as error:
+            slow = error.failure is Failure.TIMEOUT
+            state, detail = "installed", f"no answer in {PROBE_SECONDS:g} s" if slow else str(error)
+        return EngineStatus(
+            name=cls.name, state=state, detail=detail, destination=cls.destination, models=listed
+        )
+
+    def _state(self, ask: Ask) -> tuple[State, str]:
+        if problem := self._age_problem(ask):
+            return "too old", problem
+        version = f"version {_dotted(self._version)}"
+        logged_in = self.is_logged_in(ask)
+        if logged_in is None:
+            return "installed", f"{version}; found no login, which its configuration may not need"
+        return ("ready", version) if logged_in else ("logged out", f"{version}; run {self.login}")
+
+    def _age_problem(self, ask: Ask) -> str | None:
+        if self._version is None:
+            output = ask("--version")
+            if output.exit_code:
+                problem = f"`{self.binary} --version` failed: {last_complaint(output.stderr)[:200]}"
+                raise EngineError(Failure.FATAL, f"{problem}. Install it with {self.install}.")
+            number = re.search(r"\d+(?:\.\d+)+", output.stdout or output.stderr)
+            self._version = tuple(map(int, number[0].split("."))) if number else ()
+        if self._version < self.oldest_version:
+            return self._too_old(
+                f"it is {_dotted(self._version)}, not {_dotted(self.oldest_version)} or later"
+            )
+        return None
+
+    def _too_old(self, evidence: str) -> str:
+        return f"{self.name} is too old to lock down ({evidence}). Update it with {self.install}."
+
+    def _asker(self, seconds: float) -> Ask:
+        deadline = time.monotonic() + seconds
+        return lambda *arguments, stdin="": self.run(arguments, deadline - time.monotonic(), stdin)
+
+
+def _dotted(version: Version | None) -> str:
+    return ".".join(map(str, version or ())) or "unknown"

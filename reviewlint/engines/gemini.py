@@ -1,0 +1,118 @@
+"""Gemini CLI."""
+
+import json
+import os
+import re
+from collections.abc import Iterable
+from typing import ClassVar
+
+from msgspec import Struct
+
+from reviewlint.engines.base import Reply, Request
+from reviewlint.engines.cli_engine import Ask, CliEngine
+from reviewlint.engines.environment import config_directory, read_config
+from reviewlint.engines.events import last_event
+from reviewlint.engines.process import Output
+from reviewlint.engines.program import Invocation
+from reviewlint.engines.providers import provider_variables
+from reviewlint.engines.workspace import Workspace
+
+_DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+# No flag or variable sets these, so they are the one file in its directory.
+_SETTINGS = {
+    "general": {"maxAttempts": 1},
+    "hooksConfig": {"enabled": False},
+}
+_LOGIN_SIGNS = r"selectedType|GEMINI_API_KEY|GOOGLE_GENAI_USE_"
+
+
+class _Tokens(Struct):
+    prompt: int = 0
+    cached: int = 0
+    candidates: int = 0
+    thoughts: int = 0
+
+
+class _ModelStats(Struct):
+    tokens: _Tokens
+
+
+class _Stats(Struct, frozen=True):
+    models: dict[str, _ModelStats] = {}
+
+
+class _Error(Struct):
+    message: str
+    code: int | str | None = None
+
+
+class _Result(Struct):
+    response: str | None = None
+    stats: _Stats = _Stats()
+    error: _Error | None = None
+
+
+class Gemini(CliEngine):
+    name = binary = "gemini"
+    install = "`npm install -g @google/gemini-cli`"
+    login = "`gemini` and sign in, or set GEMINI_API_KEY"
+    destination = "Google"
+    settings: ClassVar = {"GEMINI_CLI_NO_RELAUNCH": "true", "GEMINI_SANDBOX": "false"}
+
+    def variables(self) -> Iterable[str]:
+        yield from provider_variables("google/")
+        yield from ("GEMINI_API_KEY_*", "GEMINI_MODEL", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_*")
+        yield from ("GEMINI_CLI_CUSTOM_HEADERS", "GEMINI_CLI_USE_COMPUTE_ADC", "GEMINI_FORCE_*")
+        yield from ("GOOGLE_GENAI_*", "GOOGLE_GEMINI_BASE_URL")
+
+    def invocation(self, request: Request, workspace: Workspace) -> Invocation:
+        workspace.write(".env", _login_dotenv())
+        workspace.write(workspace.cwd / ".gemini/settings.json", json.dumps(_SETTINGS))
+        policy = workspace.write("deny.toml", _DENY_ALL)
+        arguments = [
+            # Where an administrator has policies, `--admin-policy` is ignored.
+            *("--output-format", "json", "--admin-policy", policy, "--policy", policy),
+            *("--skip-trust", "--extensions", "none", "--allowed-mcp-server-names", "none"),
+            *self.model_arguments,
+        ]
+        environment = {
+            "GEMINI_SYSTEM_MD": workspace.write("system.md", request.system),
+            # The flag takes effect only after settings are read.
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        return Invocation(arguments, request.prompt, environment)
+
+    def read(self, output: Output) -> Reply | None:
+        result = last_event(output.stdout, _Result) or last_event(output.stderr, _Result)
+        if result is None:
+            return None
+        tokens = [model.tokens for model in result.stats.models.values()]
+        reply = Reply(
+            result.response or "",
+            sum(used.prompt for used in tokens),
+            sum(used.candidates + used.thoughts for used in tokens),
+            sum(used.cached for used in tokens),
+        )
+        if error := result.error:
+            # Otherwise the code is the CLI's own exit code.
+            status = error.code if isinstance(error.code, int) and error.code >= 400 else None
+            raise self.error(error.message, status=status, spent=reply)
+        return None if result.response is None else reply
+
+    def is_logged_in(self, ask: Ask) -> bool:
+        settings = read_config(config_directory("GEMINI_CLI_HOME", "~") / ".gemini/settings.json")
+        return bool(re.search(_LOGIN_SIGNS, " ".join([settings, _login_dotenv(), *os.environ])))
+
+    def list_models(self, ask: Ask) -> Iterable[str]:
+        return re.findall(r"(?m)^(\S+) \(", ask("--list-models").stdout)
+
+
+def _login_dotenv() -> str:
+    """Gemini's own lines of the user's `.env`, which the workspace's would otherwise hide."""
+    home = config_directory("GEMINI_CLI_HOME", "~")
+    text = read_config(home / ".gemini/.env") or read_config(home / ".env")
+    return "\n".join(re.findall(r"(?m)^\s*(?:export )?(?:GEMINI|GOOGLE)_.*", text))
+
+
+create = Gemini
+status = Gemini.status

@@ -9,7 +9,7 @@ from reviewlint.core.limits import MIB, POLICY_FILE_BYTES
 
 
 class Tree(Protocol):
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
         """The file at a relative POSIX path, or None. A link or an oversize file is an error."""
 
     def name(self, path: str) -> str:
@@ -26,14 +26,14 @@ class DiskTree:
         file = self.root / path
         return path if self.root == Path.cwd() else str(file)
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
         file = self.root / path
         if not file.is_file():
             return None
         if not self._follow_links and file.resolve() != file:
             raise linked_file(self.name(path))
-        if file.stat().st_size > POLICY_FILE_BYTES:
-            raise oversize_file(self.name(path))
+        if file.stat().st_size > limit:
+            raise oversize_file(self.name(path), limit)
         return file.read_bytes()
 
 
@@ -41,15 +41,19 @@ def linked_file(name: str) -> UserError:
     return UserError(f"{name} is behind a symbolic link, which is never followed. Copy the file.")
 
 
-def oversize_file(name: str) -> UserError:
-    return UserError(f"{name} is over the limit of {POLICY_FILE_BYTES // MIB} MiB. Shorten it.")
+def oversize_file(name: str, limit: int) -> UserError:
+    return UserError(f"{name} is over the limit of {limit // MIB} MiB. Shorten it.")
 
 
-def read_inside(tree: Tree, directory: str, reference: str, where: str) -> bytes:
-    """A file that a rule or a setting refers to, which must lie inside its own layer's tree."""
+def path_inside(directory: str, reference: str, where: str) -> str:
+    """A file that a rule or a setting refers to must lie inside its own layer's tree."""
     path = posixpath.normpath(posixpath.join(directory, reference.replace("\\", "/")))
     if path.split("/")[0] in ("", "..") or ":" in path or ".git" in path.lower().split("/"):
         raise UserError(f"{where}: {reference} is outside this layer's directory. Move it inside.")
-    if (data := tree.read(path)) is None:
+    return path
+
+
+def read_required(tree: Tree, path: str, where: str, limit: int = POLICY_FILE_BYTES) -> bytes:
+    if (data := tree.read(path, limit)) is None:
         raise UserError(f"{where}: {tree.name(path)} does not exist. Create it or fix the path.")
     return data

@@ -52,6 +52,7 @@ class Failure(Enum):
     TIMEOUT = "no reply in time: retry once"
     UNREACHABLE = "no connection at all: retry briefly, then stop the run"
     FATAL = "a bad key, billing, an unknown model or an unusable CLI: stop the run"
+    ADAPTED = "the server refused an option that the engine now leaves out: retry at once"
     TOO_LONG = "the prompt or the reply did not fit: split the group"
     INVALID = "the reply breaks the contract: ask once for a repair"
     REJECTED = "this request was refused: fail it"

@@ -20,6 +20,7 @@ MODEL_ENGINES = (
     "command",
     "handoff",
 )
+SCHEMA_ENGINES = ("openai", "anthropic", "claude", "codex", "handoff")
 
 
 def check_engine_name(name: str) -> None:

@@ -1,10 +1,12 @@
 """Revisions, and the commits between them."""
 
 import re
+from collections.abc import Sequence
 
 from reviewlint.core.change import Commit
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import decode
+from reviewlint.git.process import GitError, path_text
 from reviewlint.git.workspace import Workspace
 
 _DEEPEN = "Fetch more history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout."
@@ -67,3 +69,28 @@ def commits_between(workspace: Workspace, base: str | None, head: str) -> list[C
 
 def _is_shallow(workspace: Workspace) -> bool:
     return (workspace.repository.common_dir / "shallow").exists()
+
+
+def line_counts(workspace: Workspace, commits: Sequence[str]) -> dict[str, dict[str, int]]:
+    """Changed lines by path, for each commit whose objects can be read."""
+    options = "--stdin --always --root -r -z --numstat --find-renames --no-ext-diff --no-textconv"
+    try:
+        listing = workspace.git.run(
+            "diff-tree", *options.split(), stdin="".join(f"{oid}\n" for oid in commits).encode()
+        )
+    except GitError:
+        halves = (commits[: len(commits) // 2], commits[len(commits) // 2 :])
+        readable = (line_counts(workspace, half) for half in halves if len(commits) > 1)
+        return {oid: files for found in readable for oid, files in found.items()}
+    counts: dict[str, dict[str, int]] = {}
+    files: dict[str, int] = {}
+    fields = iter(path_text(listing).split("\0")[:-1])
+    for field in fields:
+        if "\t" not in field:
+            files = counts[field] = {}
+            continue
+        added, removed, path = field.split("\t", 2)
+        if not path:  # a rename: its two paths follow
+            _, path = next(fields), next(fields)
+        files[path] = int(added) + int(removed) if added.isdigit() else 0
+    return counts

@@ -27,24 +27,24 @@ class Objects:
         with suppress(OSError), self._process:
             pass
 
-    def read(self, oid: str) -> bytes:
+    def read(self, oid: str, limit: int = FILE_BYTES) -> bytes:
         """An object's content, cut one byte past the size limit."""
         if oid in self._kept:
             return self._kept[oid]
-        if (found := self.find(oid)) is None:
+        if (found := self.find(oid, max(limit, FILE_BYTES))) is None:
             raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
-        if len(found[1]) <= self._room:
+        if len(found[1]) <= min(self._room, FILE_BYTES):
             self._room -= len(found[1])
             self._kept[oid] = found[1]
         return found[1]
 
-    def find(self, name: str) -> tuple[str, bytes] | None:
+    def find(self, name: str, limit: int = FILE_BYTES) -> tuple[str, bytes] | None:
         """The id and content of whatever `name` resolves to."""
         if "\n" in name:
             return None
         with self._lock:
             try:
-                return self._exchange(name)
+                return self._exchange(name, limit)
             except BaseException:
                 # Half an answer is left in the pipe, and would be taken for the next one.
                 self.close()
@@ -60,7 +60,7 @@ class Objects:
         sizes = (int(line) if line.isdigit() else 0 for line in answers.splitlines())
         return dict(zip(asked, sizes, strict=True))
 
-    def _exchange(self, name: str) -> tuple[str, bytes] | None:
+    def _exchange(self, name: str, limit: int) -> tuple[str, bytes] | None:
         stdin, stdout, stderr = self._process.stdin, self._process.stdout, self._process.stderr
         assert stdin and stdout and stderr
         stdin.write(os.fsencode(name) + b"\n")
@@ -71,7 +71,7 @@ class Objects:
         if not header[-1].isdigit():
             return None
         size = int(header[-1])
-        content = stdout.read(min(size, FILE_BYTES + 1))
+        content = stdout.read(min(size, limit + 1))
         for unread in range(size - len(content) + 1, 0, -MIB):
             if not stdout.read(min(unread, MIB)):
                 raise GitError("cat-file", stderr.read())

@@ -25,6 +25,7 @@ class GitTree:
         self._workspace = workspace
         self._revision = revision
         self._label = label
+        self.paths_asked: set[str] = set()
 
     @cached_property
     def _entries(self) -> dict[str, str]:
@@ -45,15 +46,16 @@ class GitTree:
     def name(self, path: str) -> str:
         return f"{path} (in {self._label})" if self._label else path
 
-    def read(self, path: str) -> bytes | None:
+    def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
+        self.paths_asked.add(path)
         blob = self.blob(path) or self.blob(path.rpartition("/")[0])
         if blob and blob.kind == "link":
             raise linked_file(self.name(path))
         if blob is None or blob.path != path or blob.kind != "file":
             return None
-        content = self._workspace.objects.read(blob.oid)
-        if len(content) > POLICY_FILE_BYTES:
-            raise oversize_file(self.name(path))
+        content = self._workspace.objects.read(blob.oid, limit)
+        if len(content) > limit:
+            raise oversize_file(self.name(path), limit)
         return content
 
     def grep(self, words: Iterable[str], extensions: Iterable[str]) -> list[tuple[str, int, str]]:

@@ -1,43 +1,47 @@
 """More of a changed file: the definitions that enclose its edits, and its imports."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import BYTES_PER_TOKEN
+from reviewlint.plan.excerpts import GAP, lines_shown
 from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.outline import Definition, Outline, outline_of
 
 _LONGEST_DEFINITION = 120
 _WINDOW = 25
+_GUTTER_BYTES = 7
+_HEADER_BYTES = 40
 
 # Lines of files, by path.
 Excerpts = dict[str, list[range]]
+Found = tuple[SourceFile, list[range]]
 
 
 class ContextBudget:
-    """Takes excerpts in the order offered, for as long as they fit."""
+    """Chooses the lines to add to a prompt. None that it already shows is chosen again."""
 
-    def __init__(self, tokens: int) -> None:
+    def __init__(self, tokens: int, rows_by_path: Iterable[tuple[str, str]]) -> None:
         self.excerpts: Excerpts = {}
         self._bytes = tokens * BYTES_PER_TOKEN
-        self._shown: dict[str, set[int]] = {}
+        self._shown: dict[str, set[int]] = defaultdict(set)
+        for path, rows in rows_by_path:
+            self._shown[path].update(*map(lines_shown, rows.split(f"\n{GAP}\n")))
 
-    def already_shown(self, path: str, numbers: Iterable[int]) -> None:
-        self._shown.setdefault(path, set()).update(numbers)
-
-    def take(self, source: SourceFile, ranges: Sequence[range]) -> bool:
-        shown = self._shown.setdefault(source.path, set())
-        fresh = {n for lines in ranges for n in lines if 0 < n <= len(source.lines)} - shown
-        gutter, header = 7, 0 if shown else len(source.path) + 30
-        size = header + sum(len(source.quote(n, n).encode()) + gutter for n in fresh)
-        if size > self._bytes:
-            return False
-        if fresh:
-            self._bytes -= size
-            shown |= fresh
-            self.excerpts.setdefault(source.path, []).extend(ranges)
-        return True
+    def fill(self, offers: Iterable[Found], tokens: int) -> None:
+        """Take what fits into `tokens`, in the order offered."""
+        floor = max(0, self._bytes - tokens * BYTES_PER_TOKEN)
+        for source, ranges in offers:
+            shown = self._shown[source.path]
+            fresh = {n for lines in ranges for n in lines if 0 < n <= len(source.lines)} - shown
+            size = sum(len(source.quote(n, n).encode()) + _GUTTER_BYTES for n in fresh)
+            size += 0 if source.path in self.excerpts else len(source.path) + _HEADER_BYTES
+            if fresh and size <= self._bytes - floor:
+                self._bytes -= size
+                shown |= fresh
+                self.excerpts.setdefault(source.path, []).extend(range(n, n + 1) for n in fresh)
 
 
 @lru_cache(256)

@@ -86,7 +86,7 @@ class Filter:
             return self.skip_of(file.old, old) if file.old else None
         skip = self.skip_of(file.new, new)
         # What was reviewable stays so, whatever the change does to its content or its name.
-        escapable = skip not in (None, SECRET_FILE, "link", "submodule")
+        escapable = skip not in (None, SECRET_FILE)
         if escapable and file.old and old.data and not self.skip_of(file.old, old):
             return None
         return skip
@@ -97,7 +97,7 @@ class Filter:
         if file.old_path:
             old_skip = self.skip_of(file.old, old)
             return old_skip is not None and old_skip != skip
-        return not skip and (is_binary(file.path, old) or old.is_oversize)
+        return not skip and (file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize)
 
     def _skip_by_path(self, blob: Blob) -> str | None:
         path = blob.path

@@ -6,18 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from os.path import commonprefix
 
 from reviewlint.core.source import SourceFile
-from reviewlint.plan.context import enclosing_definition, outline
+from reviewlint.plan.context import Found, enclosing_definition, outline
 from reviewlint.plan.revision import Revision
 from reviewlint.syntax.languages import extensions_of, language_of
-
-Found = tuple[SourceFile, list[range]]
 
 _NAMES_SEARCHED = 30
 _FILES_PARSED_PER_NAME = 4
 _DEFINITIONS_PER_NAME = 2
 _CALLERS_PER_NAME = 4
 _DEFINITION_LINES = 60
-_FILE_LINES = 200
+_FILE_LINES = (300, 150, 50)
 _RELATED = [("javascript", "typescript", "tsx"), ("c", "cpp"), ("java", "kotlin", "scala")]
 _CALL = re.compile(r"\b([A-Za-z_]\w{2,})(?=[!?]?(?:<[\w, ]*>)?\()")
 _NOT_CALLS = frozenset(
@@ -106,12 +104,17 @@ def requested(revision: Revision, needs: Sequence[str], origins: Sequence[str]) 
     symbols = {}
     for need in needs:
         if source := named_file(revision, need):
-            yield source, [range(1, _FILE_LINES + 1)]
+            yield from start_of(source)
         elif "/" not in need and (words := re.findall(r"[A-Za-z_]\w+", need)):
             symbols[words[-1], words[0].lower() == "callers"] = None
     lookup = Lookup(revision, [name for name, _ in symbols], origins)
     for name, wants_callers in symbols:
         yield from ([] if wants_callers else lookup.definitions(name)) or lookup.callers(name)
+
+
+def start_of(source: SourceFile) -> list[Found]:
+    """Offers of less and less of a file, so that a budget takes as much as it can."""
+    return [(source, [range(1, lines + 1)]) for lines in _FILE_LINES]
 
 
 def named_file(revision: Revision, name: str) -> SourceFile | None:

@@ -11,7 +11,7 @@ from reviewlint.core.documents import to_record
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs
 from reviewlint.core.text import decode, digest
-from reviewlint.core.tree import Tree, read_inside
+from reviewlint.core.tree import Tree, path_inside, read_required
 from reviewlint.ruleset.schema import Rule, RuleFile
 from reviewlint.ruleset.validation import check_rule
 from reviewlint.ruleset.yaml_reader import read_yaml
@@ -51,11 +51,9 @@ def load_layer(kind: str, tree: Tree, path: str, scope: str = "") -> RuleLayer |
 
     def read_text(reference: str) -> str:
         # Beside the rule file if it is there, otherwise from the directory that the layer covers.
-        beside = posixpath.dirname(path)
-        try:
-            return decode(read_inside(tree, beside, reference, name)).strip()
-        except UserError:
-            return decode(read_inside(tree, scope, reference, name)).strip()
+        beside = tree.read(path_inside(posixpath.dirname(path), reference, name))
+        content = beside or read_required(tree, path_inside(scope, reference, name), name)
+        return decode(content).strip()
 
     first_match = is_json and not _has_ids(document)
     if first_match:

@@ -1,0 +1,172 @@
+"""What the HTTP engines share: the key, the address, and what a server's errors mean."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.secrets import MASK
+from reviewlint.core.text import decode
+from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.http import HttpClient, Response, host_of
+
+Json = dict[str, Any]
+
+_OVERFLOW = re.compile(
+    r"context[_ ](?:length|size|window)|prompt is too long|too many tokens|maximum model length",
+    re.IGNORECASE,
+)
+_BILLING = re.compile(
+    r"insufficient_quota|spend_limit|billing_|credit balance|usage limits", re.IGNORECASE
+)
+_BAD_KEY = re.compile(r"api[_ ]key|authentication", re.IGNORECASE)
+_BAD_MODEL = re.compile(
+    r"model_not_found|(?:invalid|unknown|not a valid) model|model.{0,80}(?:not exist|not found)",
+    re.IGNORECASE,
+)
+_SCHEMA = re.compile(r"response_format|json_schema|output_config|structured output", re.IGNORECASE)
+
+
+class MissingKey(UserError):
+    pass
+
+
+class ApiEngine:
+    """Subclasses say how a request is written and a reply read."""
+
+    default_base_url: str
+    base_url_variable: str
+    key_variable: str
+    takes_schema = True
+
+    def __init__(self, options: EngineOptions) -> None:
+        self.model = options.model
+        self.base_url = (
+            options.base_url or os.environ.get(self.base_url_variable) or self.default_base_url
+        ).strip()
+        self.host = _checked_host(self.base_url)
+        self.key_variable = options.api_key_env or self.key_variable
+        self.key = os.environ.get(self.key_variable, "").strip()
+        self._key_is_named = bool(options.api_key_env)
+        self._client = HttpClient(options.connect_timeout)
+        self._sends_schema = True
+
+    @property
+    def endpoint(self) -> str:
+        raise NotImplementedError
+
+    def headers(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def body(self, request: Request, *, with_schema: bool) -> Json:
+        raise NotImplementedError
+
+    def read(self, answer: Json, request: Request) -> Reply:
+        raise NotImplementedError
+
+    def check_ready(self, name: str) -> None:
+        # A server of the user's own may need no key, unless they have named one.
+        if not self.key and (self._key_is_named or self.host == host_of(self.default_base_url)):
+            variable = self.key_variable if self.key_variable.isupper() else "`api_key_env`"
+            raise MissingKey(f"the {name} engine has no key for {self.host}. Set {variable}.")
+        if not re.fullmatch(r"[!-~]*", self.key):
+            raise UserError(f"{self.key_variable} holds spaces or odd characters. Set it again.")
+        if not self.model:
+            raise UserError(
+                f"the {name} engine needs a model. Pass --model or set REVIEWLINT_MODEL; "
+                "`reviewlint engines --models` lists them."
+            )
+
+    def url(self, path: str) -> str:
+        """The base URL with `path` added before any query."""
+        parts = urlsplit(self.base_url)
+        return parts._replace(path=parts.path.rstrip("/").removesuffix(path) + path).geturl()
+
+    def complete(self, request: Request, timeout: float) -> Reply:
+        with_schema = self._sends_schema
+        body = json.dumps(self.body(request, with_schema=with_schema)).encode()
+        answer = self.exchange(self.endpoint, body, timeout, with_schema=with_schema)
+        try:
+            return self.read(answer, request)
+        except (LookupError, TypeError, AttributeError, ValueError):
+            raise self._not_this_api() from None
+
+    def cancel(self) -> None:
+        self._client.cancel()
+
+    def exchange(
+        self, url: str, body: bytes | None, timeout: float, *, with_schema: bool = False
+    ) -> Json:
+        headers = {"content-type": "application/json", **self.headers()}
+        response = self._client.send(url, headers, body, timeout)
+        answer = None
+        with suppress(ValueError, RecursionError):
+            answer = json.loads(response.body)
+        error = answer.get("error") if isinstance(answer, dict) else None
+        if response.status != 200 or error:
+            raise self._failure(response, error, with_schema)
+        if not isinstance(answer, dict):
+            raise self._not_this_api()
+        return answer
+
+    def _not_this_api(self) -> EngineError:
+        problem = f"{self.host} sent something that is no reply of this API. Check the base URL."
+        return EngineError(Failure.INVALID, problem)
+
+    def _failure(self, response: Response, error: object, with_schema: bool) -> EngineError:
+        details = error if isinstance(error, dict) else {}
+        status = response.status
+        if status == 200:  # some gateways put the real status in the body
+            status = details["code"] if isinstance(details.get("code"), int) else 500
+        whole = decode(response.body[:20_000])
+        said = str(details.get("message") or error or whole)
+        said = said.replace(self.key, MASK) if len(self.key) > 5 else said
+        problem = f"{self.host} answered HTTP {status}: {said[:300].strip().rstrip('.')}."
+        if status == 402 or _BILLING.search(whole):
+            return EngineError(Failure.FATAL, f"{problem} Check the account's billing.")
+        if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
+            return EngineError(Failure.FATAL, f"{problem} Check the key in {self.key_variable}.")
+        if status == 413 or (status != 429 and _OVERFLOW.search(whole)):
+            return EngineError(Failure.TOO_LONG, f"{problem} Lower --max-tokens.")
+        if with_schema and status != 429 and _SCHEMA.search(whole):
+            return self._without_schema(problem)
+        if status < 400 or status in (404, 405) or _BAD_MODEL.search(whole):
+            return EngineError(Failure.FATAL, f"{problem} Check the model and the base URL.")
+        if status in (408, 409, 429) or status >= 500:
+            return EngineError(Failure.OUTAGE, problem, retry_after=_retry_after(response.headers))
+        return self._without_schema(problem) if with_schema else EngineError(Failure.REJECTED, problem)
+
+    def _without_schema(self, problem: str) -> EngineError:
+        """The prompt states the contract too, so the schema is only a help."""
+        self._sends_schema = False
+        return EngineError(Failure.ADAPTED, problem)
+
+
+def token_count(usage: object, *keys: str) -> int:
+    for key in keys:
+        usage = usage.get(key) if isinstance(usage, dict) else None
+    return usage if isinstance(usage, int) and 0 <= usage < 10**9 else 0
+
+
+def _checked_host(base_url: str) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(base_url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return host_of(base_url)
+    raise UserError("the base URL is not valid. Write it like http://localhost:11434/v1.")
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
+            return float(headers[name]) / per_second
+    with suppress(ValueError):
+        return max(0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+    return None

@@ -1,0 +1,217 @@
+"""What a model must reply, as a schema and as validation."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar, get_args
+
+from msgspec import Struct
+
+from reviewlint.core.levels import CATEGORIES, SEVERITIES, Category, Confidence, Severity
+from reviewlint.core.limits import FINDINGS_IN_REPLY
+from reviewlint.core.secrets import mask
+from reviewlint.core.text import one_line, printable
+
+Answer = TypeVar("Answer")
+Choice = TypeVar("Choice", bound=str)
+
+_NEEDS = 5
+_CONTENT_LENGTH = 4000
+_CODE_LENGTH = 20_000
+_LAST_LINE = 10_000_000
+
+
+class InvalidReply(Exception):
+    """The message tells whoever wrote the reply what to change."""
+
+
+class Claim(Struct, frozen=True, kw_only=True):
+    """A finding as the model states it: masked, but not yet placed."""
+
+    path: str | None
+    start_line: int | None
+    end_line: int | None
+    existing_code: str | None
+    cause: str | None
+    content: str
+    suggestion_code: str | None
+    rule_id: str | None
+    category: Category
+    confidence: Confidence
+    severity: Severity
+
+
+class Review(Struct, frozen=True):
+    findings: list[Claim]
+    needs: list[str]
+
+
+class Verdict(Struct, frozen=True):
+    id: int
+    reason: str
+    verdict: str
+
+
+class Verification(Struct, frozen=True):
+    verdicts: list[Verdict]
+
+
+class Routing(Struct, frozen=True):
+    reason: str
+    design_review: bool
+
+
+class Contract(NamedTuple, Generic[Answer]):
+    # The key that marks a JSON object as the reply.
+    name: str
+    schema: dict[str, Any]
+    validate: Callable[[dict[str, Any]], Answer]
+
+    def parse(self, text: str) -> Answer:
+        return self.validate(_find_object(text, self.name))
+
+
+def _find_object(text: str, key: str) -> dict[str, Any]:
+    """The one object with `key`, perhaps after reasoning, in a fence or amid prose."""
+    text = text.strip()
+    if not text.startswith("{"):
+        _, closed, after = text.partition("</think>")
+        text = after if closed else text.partition("<think>")[0]
+    found: list[dict[str, Any]] = []
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while opener := re.compile(r'\{\s*"').search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, opener.start())
+        except (ValueError, RecursionError) as error:
+            # Never look inside a broken object: what it quotes is not the reply.
+            raise InvalidReply(f"its JSON is broken or cut short ({error})") from None
+        if key in value and value not in found:
+            found.append(value)
+    if len(found) != 1:
+        amount = "more than one" if found else "no"
+        raise InvalidReply(f'it holds {amount} JSON object with the key "{key}"')
+    return found[0]
+
+
+def _review(reply: dict[str, Any]) -> Review:
+    items = _objects(reply, "findings")
+    if len(items) > FINDINGS_IN_REPLY:
+        raise InvalidReply(f"it has over {FINDINGS_IN_REPLY} findings; keep the worst")
+    needs = reply.get("needs") if isinstance(reply.get("needs"), list) else []
+    return Review(
+        [_claim(item, f"findings[{index}]") for index, item in enumerate(items)],
+        [one_line(mask(need), 200) for need in needs or () if isinstance(need, str)][:_NEEDS],
+    )
+
+
+def _claim(item: dict[str, Any], where: str) -> Claim:
+    content = (_text(item, "content", where, _CONTENT_LENGTH) or "").strip()
+    severity = _choice(item.get("severity"), SEVERITIES)
+    if not content:
+        raise InvalidReply(f"{where}.content must say what is wrong")
+    if severity is None:
+        raise InvalidReply(f"{where}.severity must be one of {', '.join(SEVERITIES)}")
+    suggestion = _text(item, "suggestion_code", where, _CODE_LENGTH)
+    return Claim(
+        path=_text(item, "path", where, _CONTENT_LENGTH),
+        start_line=_line(item.get("start_line")),
+        end_line=_line(item.get("end_line")),
+        existing_code=_text(item, "existing_code", where, _CODE_LENGTH),
+        cause=_text(item, "cause", where, _CODE_LENGTH),
+        content=content,
+        suggestion_code=suggestion if len(suggestion or "") < _CODE_LENGTH else None,
+        rule_id=_text(item, "rule_id", where, _CONTENT_LENGTH),
+        category=_choice(item.get("category"), CATEGORIES) or "other",
+        confidence=_choice(item.get("confidence"), get_args(Confidence)) or "medium",
+        severity=severity,
+    )
+
+
+def _verification(reply: dict[str, Any]) -> Verification:
+    verdicts = []
+    for index, item in enumerate(_objects(reply, "verdicts")):
+        where = f"verdicts[{index}]"
+        number, verdict = _line(item.get("id")), _choice(item.get("verdict"), ("keep", "dismiss"))
+        reason = one_line(_text(item, "reason", where, _CONTENT_LENGTH) or "", 600)
+        if number is None or verdict is None:
+            raise InvalidReply(f"{where} needs a candidate's id, and a verdict of keep or dismiss")
+        if verdict == "dismiss" and not reason:
+            raise InvalidReply(f"{where}.reason must say why the candidate is dismissed")
+        verdicts.append(Verdict(number, reason, verdict))
+    return Verification(verdicts)
+
+
+def _routing(reply: dict[str, Any]) -> Routing:
+    if not isinstance(reply["design_review"], bool):
+        raise InvalidReply("design_review must be true or false")
+    return Routing(_text(reply, "reason", "reply", _CONTENT_LENGTH) or "", reply["design_review"])
+
+
+def _objects(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    items = reply[key]
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise InvalidReply(f"{key} must be a list of objects")
+    return items
+
+
+def _text(item: dict[str, Any], key: str, where: str, limit: int) -> str | None:
+    value = item.get(key)
+    if not isinstance(value, str | None):
+        raise InvalidReply(f"{where}.{key} must be a string or null")
+    return printable(mask(value.replace("\r\n", "\n")))[:limit] if value else None
+
+
+def _line(value: object) -> int | None:
+    """Numbers are only hints, so a senseless one is dropped rather than sent back."""
+    digits = re.fullmatch(r"([0-9]{1,8})(?:\.0)?", str(value).strip())
+    return int(digits[1]) if digits and 0 < int(digits[1]) < _LAST_LINE else None
+
+
+def _choice(value: object, choices: tuple[Choice, ...]) -> Choice | None:
+    return next((choice for choice in choices if choice == str(value).strip().lower()), None)
+
+
+def _object(**properties: object) -> dict[str, Any]:
+    """In the strict subset that every provider accepts."""
+    required = list(properties)
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": False,
+    }
+
+
+def _array(items: object) -> dict[str, Any]:
+    return {"type": "array", "items": items}
+
+
+def _enum(*choices: str) -> dict[str, Any]:
+    return {"type": "string", "enum": list(choices)}
+
+
+_STRING = {"type": "string"}
+_STRING_OR_NULL = {"type": ["string", "null"]}
+_NUMBER_OR_NULL = {"type": ["integer", "null"]}
+# A short field comes last in each item: after long text, some models end the array early.
+_FINDING = _object(
+    path=_STRING_OR_NULL,
+    start_line=_NUMBER_OR_NULL,
+    end_line=_NUMBER_OR_NULL,
+    existing_code=_STRING_OR_NULL,
+    cause=_STRING_OR_NULL,
+    content=_STRING,
+    suggestion_code=_STRING_OR_NULL,
+    rule_id=_STRING_OR_NULL,
+    category=_enum(*CATEGORIES),
+    confidence=_enum(*get_args(Confidence)),
+    severity=_enum(*SEVERITIES),
+)
+_VERDICT = _object(id={"type": "integer"}, reason=_STRING, verdict=_enum("keep", "dismiss"))
+
+REVIEW = Contract("findings", _object(findings=_array(_FINDING), needs=_array(_STRING)), _review)
+VERIFICATION = Contract("verdicts", _object(verdicts=_array(_VERDICT)), _verification)
+ROUTING = Contract(
+    "design_review", _object(reason=_STRING, design_review={"type": "boolean"}), _routing
+)
+CONTRACTS: dict[str, Contract[Any]] = {c.name: c for c in (REVIEW, VERIFICATION, ROUTING)}

@@ -1,0 +1,165 @@
+"""What each round of a review asks: the group's code, and the context that code chooses for it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+
+from reviewlint.core.report import Finding
+from reviewlint.core.secrets import mask
+from reviewlint.core.text import estimate_tokens, one_line, shown_path
+from reviewlint.plan import lookup
+from reviewlint.plan.context import ContextBudget, Excerpts, Found, edited_lines, outline, surroundings
+from reviewlint.plan.excerpts import lines_shown, widened
+from reviewlint.plan.filter import PlannedFile
+from reviewlint.plan.groups import Group, paths_of
+from reviewlint.plan.revision import Revision
+from reviewlint.review import prompts
+from reviewlint.review.asking import Question
+from reviewlint.review.contract import REVIEW, Review
+from reviewlint.review.policy import Policy
+from reviewlint.review.prompts import as_data, section, sections
+from reviewlint.ruleset.layering import Placed
+
+_SUBJECTS = 10
+_LISTED_FINDINGS = 40
+# Context grows with the group, between these bounds, for each kind of context.
+_LEAST_CONTEXT_TOKENS = 1000
+_MOST_CONTEXT_TOKENS = 6000
+REQUESTED_TOKENS = 3000
+_PLAN_CONTEXT_TOKENS = 12_000
+
+
+class Questions:
+    def __init__(
+        self,
+        policy: Policy,
+        revision: Revision,
+        method: str,
+        approved_plan: dict[str, str],
+        reported: Iterable[Finding],
+    ) -> None:
+        """`reported` are the findings of other linters, which the model need not repeat."""
+        self.policy = policy
+        self.revision = revision
+        self._system = prompts.review_system(method, policy.conventions)
+        self._approved_plan = approved_plan
+        self._rules: dict[str, list[Placed]] = {}
+        self._reported: dict[str | None, list[Finding]] = defaultdict(list)
+        for finding in reported:
+            self._reported[finding.path].append(finding)
+
+    def rules_of(self, file: PlannedFile) -> list[Placed]:
+        if file.path not in self._rules:
+            self._rules[file.path] = self.policy.rules.prose_rules(file.path, file.language)
+        return self._rules[file.path]
+
+    def room(self, files: Sequence[PlannedFile]) -> int:
+        """The tokens that a request about these files has left for their code."""
+        return self.policy.settings.max_tokens - self._question(files, "").tokens
+
+    def for_round(
+        self, group: Group, number: int, found: Sequence[Finding] = (), needs: Sequence[str] = ()
+    ) -> Question[Review]:
+        files = list({part.file.path: part.file for part in group}.values())
+        size = sum(part.tokens for part in group)
+        ending = ""
+        if number > 1:
+            listed = prompts.finding_lines(found[:_LISTED_FINDINGS]) or "Nothing."
+            ending = section(f"Found before round {number}", f"{listed}\n{prompts.LATER_ROUND}")
+        room = self.room(files) - size - estimate_tokens(ending)
+        excerpts = self._context(group, number, needs, room, size)
+        blocks = []
+        for part in group:
+            rows = part.rows
+            if (wanted := excerpts.pop(part.file.path, None)) and (
+                source := self.revision.source(part.file.path)
+            ):
+                rows = widened(rows, source, wanted)
+            blocks.append(prompts.file_block(part.file.change, rows, is_whole=part.is_whole))
+        code = section("Change", "\n".join(blocks))
+        return self._question(files, sections(code, self.other_code(excerpts), ending))
+
+    def other_code(self, excerpts: Excerpts) -> str:
+        blocks = [
+            f"## {shown_path(path)}\n{widened('', source, wanted)}"
+            for path, wanted in excerpts.items()
+            if (source := self.revision.source(path))
+        ]
+        return section("Other code, for reference", "\n".join(blocks))
+
+    @cached_property
+    def intent(self) -> str:
+        is_scan = self.revision.change.selection.mode == "scan"
+        plans = (f"{shown_path(path)}: {as_data(text)}" for path, text in self._approved_plan.items())
+        background = self.policy.background
+        return sections(
+            prompts.WHOLE_FILES if is_scan else "",
+            section("Background, from the author", as_data(background) if background else ""),
+            section("The approved plan: report where the change departs from it", "\n".join(plans)),
+        )
+
+    @cached_property
+    def subjects(self) -> str:
+        commits = self.revision.change.commits[-_SUBJECTS:]
+        subjects = [one_line(mask(commit.subject), 100) for commit in commits]
+        return f"Commit subjects: {as_data(subjects)}" if subjects else ""
+
+    def _question(self, files: Sequence[PlannedFile], body: str) -> Question[Review]:
+        rules = {file.path: self.rules_of(file) for file in files}
+        reported = [finding for path in rules for finding in self._reported.get(path, ())]
+        known = prompts.finding_lines(reported[:_LISTED_FINDINGS])
+        prompt = sections(
+            "Review the following.",
+            self.intent,
+            prompts.rules_section(rules),
+            section("Already reported by other linters: do not repeat", known),
+            body,
+        )
+        rule_ids = sorted({placed.rule.id for placed in chain(*rules.values())})
+        return Question(REVIEW, self._system, prompt, self.subjects, tuple(rules), tuple(rule_ids))
+
+    def _context(
+        self, group: Group, number: int, needs: Sequence[str], room: int, size: int
+    ) -> Excerpts:
+        if number == 1 and not self.policy.reviews_plans:
+            return {}
+        budget = ContextBudget(room, ((part.file.path, part.rows) for part in group))
+        share = min(_MOST_CONTEXT_TOKENS, max(_LEAST_CONTEXT_TOKENS, size))
+        if self.policy.reviews_plans:
+            budget.fill(self.files_named_in(group), _PLAN_CONTEXT_TOKENS)
+        if needs:
+            budget.fill(lookup.requested(self.revision, needs, paths_of(group)), REQUESTED_TOKENS)
+        if number >= 2:
+            budget.fill(self._enclosing(group), share)
+        if number >= 3:
+            budget.fill(self._related(group), max(share, REQUESTED_TOKENS))
+        return budget.excerpts
+
+    def _enclosing(self, group: Group) -> list[Found]:
+        """Short definitions first, so that the budget reaches as many edits as it can."""
+        definitions: list[Found] = []
+        imports: list[Found] = []
+        for part in group:
+            source = self.revision.source(part.file.path)
+            if source and source.change.old and source.lines:
+                edits = edited_lines(source, lines_shown(part.rows))
+                definitions += [(source, surroundings(source, lines)) for lines in edits]
+                imports.append((source, outline(source).imports))
+        return sorted(definitions, key=lambda found: sum(map(len, found[1]))) + imports
+
+    def _related(self, group: Group) -> Iterable[Found]:
+        sources = filter(None, map(self.revision.source, paths_of(group)))
+        changed = [name for source in sources for name in lookup.changed_signatures(source)]
+        added = chain(*(re.findall(r"(?m)^\d+\+(.*)", part.rows) for part in group))
+        called = lookup.called_names(added)
+        found = lookup.Lookup(self.revision, [*changed, *called], paths_of(group))
+        return chain(*map(found.callers, changed), *map(found.definitions, called))
+
+    def files_named_in(self, group: Group) -> Iterable[Found]:
+        text = "\n".join(re.sub(r"(?m)^\d+\+", "", part.rows) for part in group)
+        names = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+", text))
+        paths = (name for name in names if re.search(r"[./]\w", name))
+        for source in filter(None, (lookup.named_file(self.revision, path) for path in paths)):
+            yield from lookup.start_of(source)

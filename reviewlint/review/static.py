@@ -1,0 +1,67 @@
+"""The `builtin` stage: pattern and secret rules, offline, on added lines."""
+
+from collections.abc import Iterator
+
+from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
+from reviewlint.core.report import Finding
+from reviewlint.findings.placing import on_lines
+from reviewlint.plan.filter import PlannedFile
+from reviewlint.plan.revision import Revision
+from reviewlint.plan.skips import is_secret_file
+from reviewlint.ruleset.layering import RuleSet
+from reviewlint.ruleset.matching import Subject
+from reviewlint.ruleset.schema import Rule
+from reviewlint.syntax.matching import PatternError
+
+
+class StaticFailure(Exception):
+    """A rule could not be applied to a file, which therefore is not reviewed."""
+
+
+def static_findings(file: PlannedFile, revision: Revision, rules: RuleSet) -> list[Finding]:
+    """A skipped file is still read for secrets."""
+    if file.failure or not any(edit.new_count for edit in file.change.edits):
+        return []
+    version = revision.version(file.change.new)
+    if version.is_oversize:
+        raise StaticFailure(
+            f"over the limit of {FILE_BYTES // MIB} MiB a file, so it was not searched for "
+            "secrets; exclude it"
+        )
+    subject = Subject(version.text, file.language, secret_file=is_secret_file(file.path))
+    findings: list[Finding] = []
+    for placed in rules.static_rules(file.path, file.language):
+        rule = placed.rule
+        if (file.skip and not rule.secret) or not subject.may_match(rule):
+            continue
+        try:
+            if placed.covers(file.path):
+                findings += _findings(rule, subject, file, revision)
+        except PatternError:
+            continue  # a rule without `language` met one in which its pattern is not code
+        except TimeoutError:
+            raise StaticFailure(
+                f"the regex of rule `{rule.id}` took over {REGEX_SECONDS:g} s; simplify it"
+            ) from None
+    return findings
+
+
+def _findings(
+    rule: Rule, subject: Subject, file: PlannedFile, revision: Revision
+) -> Iterator[Finding]:
+    for span, message in subject.matches(rule):
+        if not (added := file.change.added_within(span.start_line, span.end_line)):
+            continue
+        source = revision.source(file.path)
+        assert source
+        finding = Finding(
+            rule_id=rule.id,
+            placement="line",
+            severity=rule.severity or "medium",
+            category=rule.category or ("security" if rule.secret else "other"),
+            content=message,
+            source="secret" if rule.secret else "pattern",
+            start_column=span.start_column if added[0] == span.start_line else None,
+            end_column=span.end_column if added[-1] == span.end_line else None,
+        )
+        yield on_lines(finding, source, added[0], added[-1])

@@ -1,0 +1,128 @@
+"""One call that tries to refute a group's candidates, shown with just their own context."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from reviewlint.core.report import Finding
+from reviewlint.core.secrets import mask
+from reviewlint.core.text import estimate_tokens
+from reviewlint.engines.base import EngineError, Failure
+from reviewlint.plan import lookup
+from reviewlint.plan.context import ContextBudget, Excerpts, surroundings
+from reviewlint.plan.excerpts import GAP, narrowed, widened
+from reviewlint.plan.groups import Group
+from reviewlint.review import prompts
+from reviewlint.review.asking import Asker, Question
+from reviewlint.review.contract import VERIFICATION, Verification
+from reviewlint.review.prompts import as_data, section, sections
+from reviewlint.review.questions import REQUESTED_TOKENS, Questions
+from reviewlint.ruleset.layering import BUILT_IN
+
+
+def verify(
+    questions: Questions,
+    asker: Asker,
+    group: Group,
+    candidates: Sequence[Finding],
+    needs: Sequence[str],
+    earlier: Collection[str],
+) -> tuple[list[Finding], list[EngineError]]:
+    """The candidates, refuted ones dismissed, and any failures. What is not refuted stands."""
+    question = _question(questions, group, candidates, needs)
+    try:
+        if question.tokens > questions.policy.settings.max_tokens:
+            raise EngineError(Failure.TOO_LONG, "a candidate's context is over --max-tokens")
+        verdicts = asker.ask(question).verdicts
+    except EngineError as error:
+        if error.failure is not Failure.TOO_LONG or len(candidates) == 1:
+            return list(candidates), [error]
+        middle = len(candidates) // 2
+        first, errors = verify(questions, asker, group, candidates[:middle], needs, earlier)
+        if errors and errors[0].failure is not Failure.PENDING:
+            return [*first, *candidates[middle:]], errors
+        second, more = verify(questions, asker, group, candidates[middle:], needs, earlier)
+        return first + second, errors + more
+    kept = {verdict.id for verdict in verdicts if verdict.verdict == "keep"}
+    reasons = {verdict.id: verdict.reason for verdict in verdicts if verdict.id not in kept}
+    judged = []
+    for number, finding in enumerate(candidates, 1):
+        if number in reasons:
+            addressed = questions.policy.reviews_plans and finding.fingerprint in earlier
+            dismissal = "addressed" if addressed else "refuted"
+            finding = replace(finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}")
+        judged.append(finding)
+    return judged, []
+
+
+def _question(
+    questions: Questions, group: Group, candidates: Sequence[Finding], needs: Sequence[str]
+) -> Question[Verification]:
+    revision = questions.revision
+    rows_by_path = _own_context(questions, group, candidates)
+    team_rules = {
+        placed.rule.id: placed.rule.rule
+        for file in (revision.files[path] for path in rows_by_path if path in revision.files)
+        for placed in questions.rules_of(file)
+        if placed.layer.kind != BUILT_IN
+    }
+    cited = sorted(team_rules.keys() & {finding.rule_id for finding in candidates})
+    blocks = [
+        prompts.file_block(source.change, rows)
+        for path, rows in rows_by_path.items()
+        if (source := revision.source(path))
+    ]
+    listed = [_candidate(n, finding, cited) for n, finding in enumerate(candidates, 1)]
+    opening = sections(
+        "Verify the following.",
+        questions.intent,
+        section("Team rules", mask("\n".join(f"[{name}] {team_rules[name]}" for name in cited))),
+        section("Code", "\n".join(blocks)),
+    )
+    ending = section("Candidates", "\n".join(listed))
+    question = Question(
+        VERIFICATION, prompts.VERIFICATION, opening, questions.subjects, tuple(rows_by_path), tuple(cited)
+    )
+    room = questions.policy.settings.max_tokens - question.tokens - estimate_tokens(ending)
+    budget = ContextBudget(room, rows_by_path.items())
+    if questions.policy.reviews_plans:
+        budget.fill(questions.files_named_in(group), 2 * REQUESTED_TOKENS)
+    if needs and rows_by_path:
+        budget.fill(lookup.requested(revision, needs, list(rows_by_path)), REQUESTED_TOKENS)
+    other_code = questions.other_code(budget.excerpts)
+    return question._replace(prompt=sections(opening, other_code, ending))
+
+
+def _own_context(
+    questions: Questions, group: Group, candidates: Sequence[Finding]
+) -> dict[str, str]:
+    """What surrounds each candidate. One without lines of its own needs the group's code."""
+    revision = questions.revision
+    wanted: Excerpts = defaultdict(list)
+    whole: set[str] = set()
+    for finding in candidates:
+        source = revision.visible(finding.path) if finding.path else None
+        on_lines = source is not None and finding.placement == "line"
+        if source and on_lines:
+            wanted[source.path] += surroundings(source, range(finding.start_line, finding.end_line + 1))
+        if finding.placement == "file" and source:
+            whole.add(source.path)
+        elif not finding.in_diff or questions.policy.reviews_plans:
+            whole.update(part.file.path for part in group)
+    rows_by_path = {}
+    for path in sorted({*wanted, *whole}):
+        source, file = revision.source(path), revision.files.get(path)
+        assert source
+        if path in whole:
+            rows = f"\n{GAP}\n".join(part.rows for part in group if part.file.path == path)
+        else:
+            rows = narrowed(file.rows, wanted[path]) if file else ""
+        rows_by_path[path] = widened(rows, source, wanted[path])
+    return rows_by_path
+
+
+def _candidate(number: int, finding: Finding, team_rules: Collection[str]) -> str:
+    rule = f" [{finding.rule_id}]" if finding.rule_id in team_rules else ""
+    removed = f" (about removed code {as_data(finding.existing_code)})" if finding.removed else ""
+    return f"{number}. {prompts.place_of(finding)}{rule}{removed}: {as_data(finding.content)}"

@@ -1,7 +1,9 @@
 """Anthropic's Messages API."""
 
 from reviewlint.engines.api import ApiEngine, Json, token_count
+from reviewlint.engines.api_status import api_status
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.status import EngineStatus
 
 # Thinking counts toward this.
 _OUTPUT_TOKENS = 16_000
@@ -59,3 +61,7 @@ def create(options: EngineOptions) -> Engine:
     engine = Anthropic(options)
     engine.check_ready("anthropic")
     return engine
+
+
+def status(options: EngineOptions, *, models: bool) -> EngineStatus:
+    return api_status(Anthropic, options, models)

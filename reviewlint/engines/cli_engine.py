@@ -28,7 +28,7 @@ class Ask(Protocol):
 
 class CliEngine(ProgramEngine):
     binary: ClassVar[str]
-    # Commands or phrases that complete "Install it with …" and "Run …".
+    # These complete "Install it with …" and "Run …".
     install: ClassVar[str]
     login: ClassVar[str]
     destination: ClassVar[str]
@@ -45,6 +45,8 @@ class CliEngine(ProgramEngine):
             raise UserError(f"`{self.binary}` is not on PATH. Install it with {self.install}.")
         super().__init__(options, program)
         self._version: Version | None = None
+        # Now, so that a fault in the CLI's configuration stops the run before it starts.
+        self._inherited = inherit([*ESSENTIAL, *self.variables()])
 
     @abstractmethod
     def variables(self) -> Iterable[str]:
@@ -67,7 +69,7 @@ class CliEngine(ProgramEngine):
         return ["--model", self.options.model] if self.options.model else []
 
     def environment(self) -> dict[str, str]:
-        return {**inherit([*ESSENTIAL, *self.variables()]), "NO_COLOR": "1", **self.settings}
+        return {**self._inherited, "NO_COLOR": "1", **self.settings}
 
     def run(self, arguments: Sequence[str], timeout: float, stdin: str = "") -> Output:
         """Run the CLI with any arguments, in a private directory and its scrubbed environment."""
@@ -95,9 +97,7 @@ class CliEngine(ProgramEngine):
     def remedy(self, message: str, status: int | None) -> str:
         if needs_login(message, status):
             return f"Run {self.login}."
-        return (
-            f"Check the account and the model; `reviewlint engines --models` lists {self.name}'s."
-        )
+        return "Check the account, and the model against `reviewlint engines --models`."
 
     @classmethod
     def status(cls, options: EngineOptions, *, models: bool) -> EngineStatus:
@@ -110,8 +110,10 @@ class CliEngine(ProgramEngine):
                 with suppress(EngineError):
                     listed = tuple(dict.fromkeys(map(one_line, engine.list_models(ask))))
                 detail += "" if listed else "; it listed no models in time"
-        except UserError:
-            state, detail = "not installed", f"install it with {cls.install}"
+        except UserError as error:
+            state, detail = "not set up", one_line(str(error))
+            if find_program(cls.binary) is None:
+                state, detail = "not installed", f"install it with {cls.install}"
         except EngineError as error:
             slow = error.failure is Failure.TIMEOUT
             state, detail = "installed", f"no answer in {PROBE_SECONDS:g} s" if slow else str(error)

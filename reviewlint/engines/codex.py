@@ -1,6 +1,7 @@
 """Codex."""
 
 import json
+import re
 import tomllib
 from collections.abc import Iterable
 from functools import cached_property
@@ -25,7 +26,8 @@ _OVERRIDES = (
 )
 _DISABLED_FEATURES = (
     *("shell_tool", "unified_exec", "shell_snapshot", "view_image", "image_generation", "apps"),
-    *("plugins", "hooks", "multi_agent", "goals", "sleep_tool", "unbounded_connection_retries"),
+    *("plugins", "hooks", "multi_agent", "goals", "sleep_tool", "code_mode_host"),
+    "unbounded_connection_retries",
 )
 
 
@@ -120,7 +122,9 @@ class Codex(CliEngine):
         return Invocation(arguments, request.prompt)
 
     def is_last(self, line: str) -> bool:
-        return False
+        # The first retry over HTTPS. Those over a WebSocket start at 2, and end in a fallback.
+        event = last_event(line, _Event)
+        return event is not None and event.message.startswith("Reconnecting... 1/")
 
     def read(self, output: Output) -> Reply | None:
         events = parse_events(output.stdout, _Event)
@@ -128,10 +132,11 @@ class Codex(CliEngine):
             return None
         last = events[-1]
         if last.type in ("turn.failed", "error"):
-            raise self.error(last.error.message if last.error else last.message)
-        texts = [e.item.text for e in events if e.item and e.item.type == "agent_message"]
+            message = last.error.message if last.error else last.message
+            raise self.error(re.sub(r"^Reconnecting\S* \S+ \((.*)\)$", r"\1", message))
         if last.type != "turn.completed":
             return None
+        texts = [e.item.text for e in events if e.item and e.item.type == "agent_message"]
         usage = last.usage
         text = texts[-1] if texts else ""
         return Reply(text, usage.input_tokens, usage.output_tokens, usage.cached_input_tokens)

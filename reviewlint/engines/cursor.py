@@ -43,7 +43,7 @@ class Cursor(CliEngine):
     name = "cursor"
     # It is also installed as `agent`, a name that other vendors use too.
     binary = "cursor-agent"
-    install = "the installer at https://cursor.com/cli"
+    install = "the script at https://cursor.com/cli"
     login = "`cursor-agent login`"
     destination = "Cursor"
 

@@ -9,12 +9,15 @@ _LOGIN = (
     r"not (?:logged in|authenticated)|/login|log ?in again|sign in again|unauthori[sz]ed"
     r"|authenticat|auth method|api.?key|credential|missing environment variable|refresh token"
 )
+_PAUSE = r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s"
 _TOO_OLD = (
     r"(?:unknown|unexpected|unrecognized) (?:option|argument|feature flag|subcommand)"
     r"|invalid values:|allowed choices are"
 )
 # These say more than a status does: a spent quota is a 429, and some servers' overflow a 500.
 _BEFORE_STATUS = {
+    # A limit that lifts in seconds, though its message may well mention billing.
+    Failure.OUTAGE: _PAUSE,
     Failure.TOO_LONG: (
         r"max_output_tokens|max_tokens_exceeded|too long|context.(?:window|length|size)"
         r"|ContextOverflow|exceeds the maximum (?:length|number of tokens)"
@@ -32,9 +35,10 @@ _WITHOUT_STATUS = {
         r"connect|error sending request|fetch failed"
     ),
     Failure.OUTAGE: (
-        r"rate.?limit|overloaded|high demand|unavailable|internal (?:server )?error|timed out"
+        r"rate.?limit|overloaded|high demand|too many requests|internal (?:server )?error|timed out"
+        r"|(?:service|temporarily) unavailable|bad gateway"
         r"|stream (?:disconnected|closed|ended)|connection.(?:failed|reset|closed|lost)"
-        r"|ECONNRESET|socket|terminated"
+        r"|ECONNRESET|socket (?:hang up|connection)|^terminated"
     ),
 }
 
@@ -55,6 +59,11 @@ def classify(message: str, status: int | None = None) -> Failure:
 
 def needs_login(message: str, status: int | None = None) -> bool:
     return (status or _status_in(message)) == 401 or bool(re.search(_LOGIN, message, re.I))
+
+
+def requested_pause(message: str) -> float | None:
+    match = re.search(_PAUSE, message, re.I)
+    return float(match[1]) if match else None
 
 
 def rejected_argument(stderr: str) -> str | None:

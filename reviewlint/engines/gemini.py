@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from reviewlint.engines.base import Reply, Request
+from reviewlint.engines.base import Failure, Reply, Request
 from reviewlint.engines.cli_engine import Ask, CliEngine
 from reviewlint.engines.environment import config_directory, read_config
 from reviewlint.engines.events import last_event
@@ -18,11 +18,18 @@ from reviewlint.engines.providers import provider_variables
 from reviewlint.engines.workspace import Workspace
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
-# No flag or variable sets these, so they are the one file in its directory.
+# No flag or variable sets these, so they go in a file in its directory.
 _SETTINGS = {
     "general": {"maxAttempts": 1},
+    "context": {
+        "includeDirectoryTree": False,
+        "fileFiltering": {"respectGeminiIgnore": True, "enableRecursiveFileSearch": False},
+    },
     "hooksConfig": {"enabled": False},
+    # It takes similar findings for a loop, and drops the reply.
+    "model": {"disableLoopDetection": True},
 }
+_RETRY_NOTICE = r"(?m)^Attempt \d+ failed.*(?=\. Retrying)"
 _LOGIN_SIGNS = r"selectedType|GEMINI_API_KEY|GOOGLE_GENAI_USE_"
 
 
@@ -68,6 +75,8 @@ class Gemini(CliEngine):
     def invocation(self, request: Request, workspace: Workspace) -> Invocation:
         workspace.write(".env", _login_dotenv())
         workspace.write(workspace.cwd / ".gemini/settings.json", json.dumps(_SETTINGS))
+        # An `@name` that matches a file would pull it in, and alter the diff.
+        workspace.write(workspace.cwd / ".geminiignore", "*\n")
         policy = workspace.write("deny.toml", _DENY_ALL)
         arguments = [
             # Where an administrator has policies, `--admin-policy` is ignored.
@@ -82,7 +91,13 @@ class Gemini(CliEngine):
         }
         return Invocation(arguments, request.prompt, environment)
 
+    def is_last(self, line: str) -> bool:
+        # When it picks the model itself, it retries whatever its settings say.
+        return bool(re.match(_RETRY_NOTICE, line))
+
     def read(self, output: Output) -> Reply | None:
+        if output.exit_code is None and (notice := re.search(_RETRY_NOTICE, output.stderr)):
+            raise self.error(notice[0], Failure.OUTAGE)
         result = last_event(output.stdout, _Result) or last_event(output.stderr, _Result)
         if result is None:
             return None
@@ -97,6 +112,8 @@ class Gemini(CliEngine):
             # Otherwise the code is the CLI's own exit code.
             status = error.code if isinstance(error.code, int) and error.code >= 400 else None
             raise self.error(error.message, status=status, spent=reply)
+        if result.response == "" and not tokens:
+            raise self.error("it sent nothing, as it does when a prompt is too long")
         return None if result.response is None else reply
 
     def is_logged_in(self, ask: Ask) -> bool:

@@ -7,6 +7,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.text import decode
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.status import EngineStatus
 
 _ID_LENGTH = 12
 
@@ -63,3 +64,12 @@ def create(options: EngineOptions) -> Engine:
     if options.state_dir is None:
         raise UserError("the handoff engine keeps its requests in a git directory. Run `git init`.")
     return Handoff(options.state_dir)
+
+
+def status(options: EngineOptions, *, models: bool) -> EngineStatus:
+    return EngineStatus(
+        name="handoff",
+        state="ready",
+        detail="the coding agent that runs reviewlint does the review",
+        destination="that agent's provider",
+    )

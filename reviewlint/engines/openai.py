@@ -2,7 +2,9 @@
 
 from reviewlint.core.text import estimate_tokens
 from reviewlint.engines.api import ApiEngine, Json, token_count
+from reviewlint.engines.api_status import api_status
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.status import EngineStatus
 
 _COMMON_CONTEXT_SIZES = tuple(2**power for power in range(9, 18))
 _SMALLEST_CUSTOM_CONTEXT = 1500
@@ -67,6 +69,10 @@ def create(options: EngineOptions) -> Engine:
     engine = OpenAI(options)
     engine.check_ready("openai")
     return engine
+
+
+def status(options: EngineOptions, *, models: bool) -> EngineStatus:
+    return api_status(OpenAI, options, models)
 
 
 def _prompt_was_cut(request: Request, tokens_read: int) -> bool:

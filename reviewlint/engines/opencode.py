@@ -9,8 +9,10 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from reviewlint.core.errors import UserError
 from reviewlint.engines.base import Failure, Reply, Request
 from reviewlint.engines.cli_engine import Ask, CliEngine
+from reviewlint.engines.diagnosis import classify
 from reviewlint.engines.environment import config_directory, read_config
 from reviewlint.engines.events import last_event, parse_events
 from reviewlint.engines.process import Output
@@ -19,6 +21,7 @@ from reviewlint.engines.providers import provider_variables
 from reviewlint.engines.workspace import Workspace
 
 _DENY_ALL = {"*": "deny"}
+_LOGGED_ERROR = r'message=(?:"stream error"|failed ref=\S+) .*?\berror="((?:[^"\\]|\\.)*)"'
 _STOPS = {"length": Failure.TOO_LONG, "unknown": Failure.OUTAGE, "tool-calls": Failure.INVALID}
 
 
@@ -80,7 +83,7 @@ class OpenCode(CliEngine):
         directory = config_directory("XDG_CONFIG_HOME", "~/.config") / "opencode"
         files = [directory / name for name in ("config.json", "opencode.json", "opencode.jsonc")]
         config = read_config(*files, os.environ.get("OPENCODE_CONFIG", ""))
-        yield from re.findall(r"\{env:(\w+)\}", config + _inline_config())
+        yield from re.findall(r"\{env:(\w+)\}", config + json.dumps(_inline_config()))
 
     def invocation(self, request: Request, workspace: Workspace) -> Invocation:
         # By reference, because OpenCode would expand a `{file:…}` in the text itself.
@@ -89,7 +92,7 @@ class OpenCode(CliEngine):
         config = {"snapshot": False, "share": "disabled", "lsp": False, "formatter": False}
         environment = {
             "OPENCODE_CONFIG_CONTENT": json.dumps(
-                {**json.loads(_inline_config() or "{}"), **config, "agent": {"reviewlint": agent}},
+                {**_inline_config(), **config, "agent": {"reviewlint": agent}},
                 ensure_ascii=False,
             ),
             "OPENCODE_DB": ":memory:",
@@ -103,12 +106,16 @@ class OpenCode(CliEngine):
 
     def is_last(self, line: str) -> bool:
         # After a cut stream, or a call of a tool that it lacks, OpenCode asks again without end.
-        event = last_event(line, _Event)
-        return event is not None and event.part.reason in _STOPS
+        if event := last_event(line, _Event):
+            return event.part.reason in _STOPS
+        return _logged_failure(line) is not None
 
     def read(self, output: Output) -> Reply | None:
         events = parse_events(output.stdout, _Event)
-        if error := next((event.error for event in events if event.error), None):
+        error = next((event.error for event in events if event.error), None)
+        if problem := _logged_failure(output.stderr):
+            raise self.error(problem, status=error.data.status_code if error else None)
+        if error:
             raise self.error(f"{error.name}: {error.data.message}", status=error.data.status_code)
         steps = [event.part for event in events if event.type == "step_finish"]
         if not steps:
@@ -134,8 +141,17 @@ class OpenCode(CliEngine):
         return re.findall(r"(?m)^[^\s/]+/\S+", ask("models", "--pure").stdout)
 
 
-def _inline_config() -> str:
-    return os.environ.get("OPENCODE_CONFIG_CONTENT", "")
+def _logged_failure(log: str) -> str | None:
+    """Only the log names an unknown model, or an API error before a minute of retries."""
+    messages = re.findall(_LOGGED_ERROR, log)
+    return next((text for text in messages if classify(text) is not Failure.REJECTED), None)
+
+
+def _inline_config() -> dict[str, object]:
+    try:
+        return dict(json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}"))
+    except (ValueError, TypeError):
+        raise UserError("OPENCODE_CONFIG_CONTENT is not a plain JSON object. Correct it.") from None
 
 
 create = OpenCode

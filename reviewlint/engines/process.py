@@ -1,10 +1,10 @@
 """The one way in which an engine runs a program: privately, within limits, leaving nothing."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from typing import IO
 
 from msgspec import Struct
@@ -17,7 +17,9 @@ from reviewlint.engines.workspace import Workspace
 
 _STDERR_LINES = 200
 _STDERR_LINE_BYTES = 16_384
-_DRAIN_SECONDS = 5.0
+_DRAIN_SECONDS = 2.0
+_GRACE_SECONDS = 1.0
+_POLL_SECONDS = 0.02
 
 
 class Launch(Struct, frozen=True):
@@ -25,7 +27,7 @@ class Launch(Struct, frozen=True):
     environment: Mapping[str, str]
     stdin: str = ""
     stdout_limit: int = REPLY_BYTES
-    # Sees each line of stdout and stderr. True ends the process there and then.
+    # Sees each line of stdout and stderr. True means that the process need not go on.
     is_last: Callable[[str], bool] = lambda line: False
 
 
@@ -55,20 +57,16 @@ class Runner:
                 self._jobs.add(job)
                 job.start(prepare)
             self._refuse_if_cancelled()
-            in_time = job.ended.wait(timeout)
+            stdout, exit_code = job.wait(timeout)
         except OSError as error:
-            raise EngineError(
-                Failure.FATAL, f"{self._name} could not be started: {error}. Put that right."
-            ) from None
+            self._refuse_if_cancelled()
+            problem = f"{self._name} could not be run: {error}. Check the program and TMPDIR."
+            raise EngineError(Failure.FATAL, problem) from None
         finally:
             job.clean_up()
             self._jobs.discard(job)
         self._refuse_if_cancelled()
-        if not in_time:
-            raise EngineError(
-                Failure.TIMEOUT, f"{self._name} timed out after {timeout:.3g} s. Raise --timeout."
-            )
-        return job.output()
+        return Output(decode(stdout), decode(job.stderr()), exit_code)
 
     def cancel(self) -> None:
         """Return once every process and directory is gone, and refuse new runs."""
@@ -84,16 +82,15 @@ class Runner:
 
 
 class _Job:
+    """Stdout is a file, because Node programs drop whatever a pipe has not taken when they exit."""
+
     def __init__(self, name: str) -> None:
-        self.ended = threading.Event()
         self._name = name
         self._workspace: Workspace | None = None
         self._tree: ProcessTree | None = None
-        self._threads: list[threading.Thread] = []
-        self._stdout = bytearray()
-        self._stderr: deque[bytes] = deque(maxlen=_STDERR_LINES)
+        self._ended = threading.Event()
         self._exit_code: int | None = None
-        self._saw_last = False
+        self._stderr: deque[bytes] = deque(maxlen=_STDERR_LINES)
 
     def start(self, prepare: Callable[[Workspace], Launch]) -> None:
         self._workspace = workspace = Workspace()
@@ -101,16 +98,33 @@ class _Job:
         self._launch = launch = prepare(workspace)
         places = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(workspace.temp))
         environment = {**launch.environment, **places, "PWD": str(workspace.cwd)}
-        self._tree = ProcessTree(launch.argv, workspace.cwd, environment)
+        self._stdout = workspace.root / "stdout"
+        with self._stdout.open("ab") as stdout:
+            self._tree = ProcessTree(launch.argv, workspace.cwd, environment, stdout)
         leader = self._tree.leader
-        for task, argument in (
-            (self._write_stdin, leader.stdin),
-            (self._read_stdout, leader.stdout),
-            (self._read_stderr, leader.stderr),
-            (self._await_exit, leader.wait),
-        ):
-            self._threads.append(threading.Thread(target=task, args=[argument], daemon=True))
-            self._threads[-1].start()
+        self._stderr_reader = _in_background(self._read_stderr, leader.stderr)
+        _in_background(self._write_stdin, leader.stdin)
+        _in_background(self._await_exit, leader.wait)
+
+    def wait(self, timeout: float) -> tuple[bytes, int | None]:
+        """Stdout and the exit code, once the process has exited or printed its last line."""
+        deadline = time.monotonic() + timeout
+        limit = self._launch.stdout_limit
+        with self._stdout.open("rb") as stdout:
+            while not self._ended.wait(_POLL_SECONDS):
+                self._refuse_over(limit)
+                if self._reached_last_line(stdout):
+                    return _start_of(stdout, stdout.tell()), None
+                if time.monotonic() > deadline:
+                    problem = f"{self._name} timed out after {timeout:.3g} s (--timeout)"
+                    raise EngineError(Failure.TIMEOUT, problem)
+            self._refuse_over(limit)
+            return _start_of(stdout, limit), self._exit_code
+
+    def stderr(self) -> bytes:
+        """Complete once `clean_up` has ended every writer."""
+        self._stderr_reader.join(_DRAIN_SECONDS)
+        return b"".join(self._stderr.copy())
 
     def clean_up(self) -> None:
         """Also after a normal exit, which may leave descendants behind."""
@@ -119,46 +133,53 @@ class _Job:
         if self._workspace:
             self._workspace.remove()
 
-    def output(self) -> Output:
-        for thread in self._threads:
-            thread.join(_DRAIN_SECONDS / len(self._threads))
-        if len(self._stdout) > (limit := self._launch.stdout_limit):
-            raise EngineError(
-                Failure.REJECTED, f"{self._name} printed over the limit of {limit // MIB} MiB."
-            )
-        return Output(
-            decode(bytes(self._stdout)),
-            decode(b"".join(self._stderr)),
-            None if self._saw_last else self._exit_code,
-        )
+    def _refuse_over(self, limit: int) -> None:
+        if self._stdout.stat().st_size > limit:
+            problem = f"{self._name} printed over the limit of {limit // MIB} MiB"
+            raise EngineError(Failure.REJECTED, problem)
+
+    def _reached_last_line(self, stdout: IO[bytes]) -> bool:
+        """Leaves the file just after the lines that it has looked at."""
+        position = stdout.tell()
+        *lines, _unfinished = stdout.read(self._launch.stdout_limit).split(b"\n")
+        reached = False
+        for line in lines:
+            position += len(line) + 1
+            if reached := self._launch.is_last(decode(line)):
+                break
+        stdout.seek(position)
+        return reached
 
     def _write_stdin(self, pipe: IO[bytes]) -> None:
         # A program that exits without reading explains itself in its output.
         with suppress(OSError), pipe:
             pipe.write(self._launch.stdin.encode(errors="replace"))
 
-    def _read_stdout(self, pipe: IO[bytes]) -> None:
-        limit = self._launch.stdout_limit
-        with pipe:
-            while line := pipe.readline(limit + 1 - len(self._stdout)):
-                self._stdout += line
-                if len(self._stdout) > limit or self._is_last(line):
-                    self.ended.set()
-                    return
-
     def _read_stderr(self, pipe: IO[bytes]) -> None:
         with pipe:
-            for line in iter(partial(pipe.readline, _STDERR_LINE_BYTES), b""):
+            while line := pipe.readline(_STDERR_LINE_BYTES):
                 self._stderr.append(line)
-                if self._is_last(line):
-                    self.ended.set()
-                    return
+                if self._launch.is_last(decode(line)):
+                    # A log line says less than the verdict that may be about to follow it.
+                    _in_background(self._end_after, _GRACE_SECONDS)
 
-    def _is_last(self, line: bytes) -> bool:
-        if last := self._launch.is_last(decode(line)):
-            self._saw_last = True
-        return last
+    def _end_after(self, seconds: float) -> None:
+        self._ended.wait(seconds)
+        self._ended.set()
 
     def _await_exit(self, wait: Callable[[], int]) -> None:
-        self._exit_code = wait()
-        self.ended.set()
+        exit_code = wait()
+        if not self._ended.is_set():
+            self._exit_code = exit_code
+            self._ended.set()
+
+
+def _in_background(task: Callable[..., None], argument: object) -> threading.Thread:
+    thread = threading.Thread(target=task, args=[argument], daemon=True)
+    thread.start()
+    return thread
+
+
+def _start_of(file: IO[bytes], size: int) -> bytes:
+    file.seek(0)
+    return file.read(size)

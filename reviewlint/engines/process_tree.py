@@ -8,7 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     import psutil
@@ -19,14 +19,16 @@ _KILL_SECONDS = 2.0
 
 
 class ProcessTree:
-    def __init__(self, argv: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, argv: Sequence[str], cwd: Path, environment: Mapping[str, str], stdout: IO[bytes]
+    ) -> None:
         self._tag = os.urandom(16).hex()
         self.leader = subprocess.Popen(
             argv,
             cwd=cwd,
             env={**environment, _TAG_VARIABLE: self._tag},
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=stdout,
             stderr=subprocess.PIPE,
             # Each is ignored on the other system. Ctrl-C then reaches reviewlint alone.
             start_new_session=True,

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from reviewlint.core.limits import REPLY_BYTES
 from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
-from reviewlint.engines.diagnosis import classify
+from reviewlint.engines.diagnosis import classify, requested_pause
 from reviewlint.engines.process import Launch, Output, Runner
 from reviewlint.engines.workspace import Workspace
 
@@ -70,7 +70,7 @@ class ProgramEngine(ABC):
     def unexplained(self, output: Output) -> EngineError:
         """The error for a program that gave up without a word in its output format."""
         complaint = last_complaint(output.stderr)
-        message = f"exit code {output.exit_code} and no answer: {complaint or 'nothing on stderr'}"
+        message = f"no answer (exit code {output.exit_code}): {complaint or 'nothing on stderr'}"
         return self.error(message, classify(complaint))
 
     def error(
@@ -82,10 +82,10 @@ class ProgramEngine(ABC):
         spent: Reply | None = None,
     ) -> EngineError:
         failure = failure or classify(message, status)
-        text = f"{self.name}: {message[:350].rstrip('. ')}."
+        text = f"{self.name}: {message[:350].rstrip('.:! ')}."
         if failure is Failure.FATAL:
             text += f" {self.remedy(message, status)}"
-        return EngineError(failure, text, spent=spent)
+        return EngineError(failure, text, retry_after=requested_pause(message), spent=spent)
 
     @abstractmethod
     def remedy(self, message: str, status: int | None) -> str:

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 PROBE_SECONDS = 5.0
 
-# `installed` means that the program is there, but whether it can answer is not known.
+# `installed` means that nothing is missing, but whether the engine can answer is not known.
 State = Literal["ready", "installed", "logged out", "too old", "not installed", "not set up"]
 
 

@@ -10,7 +10,13 @@ rules:
     rule: A private key is committed.
     help: >-
       Everyone who can read the repository or its history can use this key. Replace the key, and
-      load the new one from a secret store. For a key that only tests use, exclude its path.
+      load the new one from a secret store.
+    exclude: &samples
+      - "{t,test,tests,Test,Tests,__tests__,spec,e2e,it,testing,integration,integration-tests}/"
+      - "{*[-_]test,*[-_]tests,*Tests,test[-_]*,testdata,testFixtures,*fixtures,__fixtures__,mocks}/"
+      - "{example,examples,sample,samples,demo,demos,playground,doc,docs,bench,benchmarks}/"
+      - "{test[-_.]*,*[-_.]{test,tests,spec}.*,*{Test,Tests}.*,tests.*,*{dummy,snakeoil,localhost}*}"
+      - ".env.{test,testing,ci}"
     examples:
       match:
         - "-----BEGIN RSA PRIVATE<+> KEY-----\nMIIEowIBAAKCAQEAq7BFUpkGp3LQmlQ9\n"
@@ -18,9 +24,28 @@ rules:
         - 'if line == "-----BEGIN RSA PRIVATE KEY-----":'
         - "-----BEGIN PUBLIC KEY-----\nMIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8A\n"
 
+  - id: secret-sample-private-key
+    title: Private key among tests or examples
+    secret: private-key
+    path: *samples
+    severity: medium
+    category: security
+    cwe: CWE-321
+    rule: A private key is committed among tests or examples.
+    help: >-
+      That is harmless only if it was made for this purpose and nothing real trusts it. Otherwise
+      replace the key. Generating one when the test starts avoids the question.
+    examples:
+      match:
+        - "-----BEGIN PRIVATE<+> KEY-----\nMIIEowIBAAKCAQEAq7BFUpkGp3LQmlQ9\n"
+      no_match:
+        - "-----BEGIN PRIVATE<+> KEY-----\nMIIEowIBAAKCAQEA...\n"
+
   - id: secret-token
     title: Access token in the repository
     secret: token
+    # Firebase's client configuration holds a Google API key that is meant to be public.
+    exclude: [google-services.json, GoogleService-Info.plist]
     severity: critical
     category: security
     cwe: CWE-798
@@ -38,6 +63,7 @@ rules:
   - id: secret-file-credential
     title: Credential in a committed secrets file
     secret: secret-file
+    exclude: *samples
     severity: high
     category: security
     cwe: CWE-538
@@ -52,9 +78,25 @@ rules:
         - "DB_PASSWORD=${DB_PASSWORD}"
         - "LOG_LEVEL=debug"
 
+  - id: secret-sample-file-credential
+    title: Credential in a secrets file among tests or examples
+    secret: secret-file
+    path: *samples
+    severity: low
+    category: security
+    cwe: CWE-538
+    rule: A secrets file among tests or examples is committed with a credential in it.
+    help: That is harmless only if the value is made up. Otherwise change the credential.
+    examples:
+      match:
+        - "DB_PASS<+>WORD=blue-heron-rises"
+      no_match:
+        - "DB_PASSWORD=changeme"
+
   - id: secret-url-password
     title: Password in a URL
     secret: url-password
+    exclude: *samples
     severity: medium
     category: security
     cwe: CWE-798
@@ -69,6 +111,7 @@ rules:
   - id: secret-assignment
     title: Credential written into source
     secret: assignment
+    exclude: *samples
     severity: medium
     category: security
     cwe: CWE-798

@@ -217,10 +217,10 @@ _REFERENCE = (
     r"\[MASKED\]|^\$[A-Za-z_]+\d?$|^\$\d$|[$#]\{|\{\{|\$\(|%\(|<%|\{[\w.\[\]()!:'\"]*\}|^<.*>$"
     r"|^%\w+%?$|^@\w+@$|^\W*$"
 )
-# Or a keyword, a type, or the path or URL where the secret is kept.
+# Or a keyword, a type, a version, or the path or URL where the secret is kept.
 _NOT_A_SECRET = (
     rf"{_REFERENCE}|^(?i:none|null|true|false|undefined|required|optional|(?:u?int|bytes)\d+)$"
-    r"|^[~.]{0,2}/[a-z_.-]+(?:/|$)|^\w+://"
+    r"|^[~.]{0,2}/[a-z_.-]+(?:/|$)|^\w+://|^[\^~<>=v]*\d+\.\d+\.\d"
 )
 # Masked like any value, but plainly not a working credential.
 _STAND_IN = (
@@ -268,7 +268,7 @@ def _assigned_secret(
     before = _line_before(text, name.start())
     written = text[name.start() : name.end("name")]
     strength = _strength(word, written, before, secret_file)
-    if strength is None:
+    if strength is None or (strength == "weak" and name["argument"]):
         return None
 
     literal = not bare or _is_setting(name, written, before, text)
@@ -359,6 +359,8 @@ def _literal_is_secret(value: str, name: re.Match[str], strength: _Strength) -> 
     has_digit = bool(re.search(r"\d", value))
     if name["argument"]:  # as likely the next item in a list of fields
         return has_digit and strength == "password" and not re.search(r"(?i)pass|\s", value)
+    if not (has_digit or value.isascii()):
+        return False  # a translation
     if " " in value:
         return strength == "password" and bool(re.search(r"^[a-z]+( [a-z]+){2,}$|\w\d", value))
     return strength == "password" or (len(value) >= 8 and (has_digit or "secret" in value))

@@ -32,11 +32,11 @@ rules:
       write it as an escape such as `\u202e`.
     keywords: ["\u202b", "\u202d", "\u202e", "\u2067"]
     exclude:
-      - "*.{md,mdx,rst,txt,adoc,po,pot,xlf,xliff,ftl,arb,resx,strings,stringsdict,xcstrings,properties,srt,vtt,csv,tsv,snap}"
+      - "*.{md,mdx,rst,txt,adoc,po,pot,xlf,xliff,ftl,arb,resx,strings,stringsdict,xcstrings,properties,srt,vtt,csv,tsv,snap,min.js}"
       - "{locale,locales,Localization,i18n,l10n,lang,langs,languages,translations,values-*,testdata,fixtures}/"
     # An embedding or isolate is normal on a line that holds right-to-left letters; an override is not.
     regex: |-
-      (?x) [\u202d\u202e]
+      (?x) (?<![\u202a-\u202d]-) [\u202d\u202e]
       | ^(?!.*[\p{bc=R}\p{bc=AL}]) [^\n\u202b\u202d\u202e\u2067]*+ \K [\u202b\u2067]
     examples:
       match:

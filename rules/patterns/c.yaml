@@ -121,7 +121,8 @@ rules:
             - has: {field: arguments, has: {kind: identifier, pattern: $POINTER}}
       inside: {any: [{kind: compound_statement}, {kind: case_statement}]}
       has:
-        stopBy: {kind: sizeof_expression}
+        stopBy: end
+        not: {inside: {kind: sizeof_expression, stopBy: end}}
         any:
           - {kind: field_expression, has: {field: argument, pattern: $POINTER}}
           - kind: argument_list

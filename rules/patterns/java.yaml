@@ -52,7 +52,8 @@ rules:
     exclude: *tests
     pattern:
       kind: binary_expression
-      regex: \+\s*[a-z]
+      regex: ^([^+]*\+){0,15}[^+]*$
+      all: [regex: '\+\s*[a-z]']
       not: {regex: (?i)quote|escape}
       any:
         - {nthChild: 1, inside: {kind: argument_list, inside: {regex: '^Runtime\.getRuntime\(\)\.exec\('}}}

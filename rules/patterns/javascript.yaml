@@ -27,7 +27,12 @@ rules:
         any:
           - any: [{kind: identifier}, {kind: member_expression}, {kind: subscript_expression}]
             not: {regex: '(^|\.)([A-Z][A-Z0-9_]+|__dirname|execPath|pid)$|(?i:quoted|escaped)'}
-          - {kind: binary_expression, has: {matches: unquoted}}
+          # The bound keeps the recursion from overflowing the stack on a very long chain.
+          - kind: binary_expression
+            all:
+              - has: {field: operator, regex: ^\+$}
+              - not: {regex: '(?s)(?:\+.*?){64}'}
+              - has: {matches: unquoted}
     examples:
       match:
         - "const { exec } = require('child_process');\nexec(`convert ${file} out.png`);"
@@ -71,7 +76,7 @@ rules:
       any: [{kind: template_string}, {kind: binary_expression}]
       all:
         - regex: (?is)^.\s*(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
-        - regex: (?i)([=<>]|\blike|\bvalues\s*\()\s*['"]?%?(\$\{|['"]\s*\+\s*)(?-i:[a-z])[\w.]*(\}|\s*\+|$)
+        - regex: (?i)(=|\blike|\bvalues\s*\()\s*['"]?%?(\$\{|['"]\s*\+\s*)(?-i:[a-z])[\w.]*(\}|\s*\+|$)
       inside:
         any:
           - {kind: arguments, follows: {regex: '(?i)(query|execute|exec|raw|unsafe|prepare|\.all|\.get|\.run)$'}}

@@ -20,13 +20,16 @@ rules:
       request:
         any:
           - {kind: subscript_expression, regex: '^\$_(GET|POST|REQUEST|COOKIE)\['}
-          - any:
-              - kind: argument
-              - kind: encapsed_string
-              - kind: shell_command_expression
-              - kind: parenthesized_expression
-              - {kind: binary_expression, has: {field: operator, regex: '^(\.|\?\?)$'}}
-            has: {matches: request}
+          - all:
+              - any:
+                  - kind: argument
+                  - kind: encapsed_string
+                  - kind: shell_command_expression
+                  - kind: parenthesized_expression
+                  - {kind: binary_expression, has: {field: operator, regex: '^(\.|\?\?)$'}}
+              # The bound keeps the recursion from overflowing the stack on a very long chain.
+              - not: {regex: '(?s)(?:[.(?].*?){100}'}
+              - has: {matches: request}
     examples:
       match:
         - <?php system("ping " . $_GET['host']);

@@ -10,6 +10,7 @@ rules:
       The shell interprets spaces, `;` and `$(...)` in the value. Pass a list of arguments and
       leave out `shell=True`, or wrap each value in `shlex.quote`.
     keywords: [shell=, "shell =", system(, popen(, getoutput(, getstatusoutput(, subprocess_shell(]
+    exclude: &tests ["{test,tests,testing}/", "test_*.py", "*_test.py", conftest.py]
     pattern:
       kind: call
       all:
@@ -41,15 +42,23 @@ rules:
                 has:
                   all:
                     - has: {field: left, pattern: $COMMAND}
-                    - has: {field: right, matches: built}
+                    - any:
+                        - has: {field: right, matches: built}
+                        - {kind: augmented_assignment, has: {field: right, all: [matches: shallow, matches: unquoted]}}
       built:
-        matches: unquoted
-        any:
-          - kind: string
-          - kind: concatenated_string
-          - kind: binary_operator
-          - {kind: parenthesized_expression, has: {matches: built}}
-          - matches: formatting
+        all:
+          - matches: shallow
+          - any:
+              - kind: string
+              - kind: concatenated_string
+              - kind: binary_operator
+              - {kind: parenthesized_expression, has: {matches: built}}
+              - matches: formatting
+          - matches: unquoted
+      # Recursion over a chain of thousands of operators would overflow the stack.
+      shallow:
+        not: {regex: '(?s)(?:[+%({\[].*?){64}'}
+        regex: .
       formatting:
         kind: call
         has: {field: function, regex: '(\.format|["'']\.join)$'}
@@ -76,6 +85,7 @@ rules:
                 - matches: formatting
                 - has: {field: function, regex: '(quote|escape)\w*$|^(shlex\.join|int|float|len|os\.getpid)$'}
                 - regex: ^map\(\S*quote,
+          - {kind: binary_operator, has: {field: operator, regex: ^/$}, regex: '^[a-z]|[a-z]$'}
           - {matches: formatting, has: {field: arguments, matches: unquoted}}
           - {kind: interpolation, has: {field: expression, matches: unquoted}}
           - any: [{kind: keyword_argument}, {kind: pair}]
@@ -86,8 +96,9 @@ rules:
               - kind: string
               - kind: concatenated_string
               - kind: binary_operator
+                has: {field: operator, regex: '^[+%]$'}
+                not: {has: {field: left, kind: string, regex: '^[^%]*(%d[^%]*)+$'}}
               - kind: parenthesized_expression
-              - kind: conditional_expression
               - kind: argument_list
               - kind: tuple
               - kind: list
@@ -104,8 +115,11 @@ rules:
         - asyncio.create_subprocess_shell(" ".join(["cat", path]))
         - "subprocess.Popen(\n    args=f'tar xf {archive}',\n    shell=True,\n)"
         - "command = f'du {path}'\nsubprocess.check_output(command, shell=True)"
+        - "command = 'du '\ncommand += path\nos.system(command)"
       no_match:
         - subprocess.run("ls -l", shell=True)
+        - os.system("sleep %d" % seconds)
+        - os.system("make" + (" -v" if verbose else ""))
         - subprocess.run(["ls", f"{name}/"])
         - subprocess.run(f"ls {shlex.quote(name)}", shell=True)
         - os.system("rm " + shlex.quote(path))
@@ -169,6 +183,7 @@ rules:
     utils:
       # Only where a value belongs: a table or column name cannot be a parameter.
       built:
+        not: {regex: quote|escape}
         regex: (?is)\b(select\b.*\bfrom|insert\s+into|update\b.*\bset|delete\s+from)\b
         any:
           - any: [{kind: string}, {kind: concatenated_string}]
@@ -226,7 +241,7 @@ rules:
     rule: This YAML loader builds arbitrary Python objects, so the document can run code.
     help: Use `yaml.safe_load`, which builds only plain data.
     keywords: [yaml.load, yaml.unsafe_load]
-    exclude: &tests [test/, tests/, testing/, "test_*.py", "*_test.py", conftest.py]
+    exclude: *tests
     pattern:
       kind: call
       any:

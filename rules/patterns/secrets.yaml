@@ -16,7 +16,7 @@ rules:
       - "{*[-_]test,*[-_]tests,*Tests,test[-_]*,testdata,testFixtures,*fixtures,__fixtures__,mocks}/"
       - "{example,examples,sample,samples,demo,demos,playground,doc,docs,bench,benchmarks}/"
       - "{test[-_.]*,*[-_.]{test,tests,spec}.*,*{Test,Tests}.*,tests.*,*{dummy,snakeoil,localhost}*}"
-      - ".env.{test,testing,ci}"
+      - "{.env.{test,testing,ci},.env.{example,sample}*,*{example,sample,template}*.env}"
     examples:
       match:
         - "-----BEGIN RSA PRIVATE<+> KEY-----\nMIIEowIBAAKCAQEAq7BFUpkGp3LQmlQ9\n"

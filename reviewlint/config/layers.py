@@ -42,7 +42,9 @@ def flag_layer(flags: Mapping[str, object]) -> Layer:
 
 def environment_layer() -> Layer:
     names = {f"{_PREFIX}{name.upper()}": name for name in Settings.__struct_fields__}
-    table = {f"{_PREFIX}{_TABLE}_{name}".upper(): name for name in AutoDesignReview.__struct_fields__}
+    table = {
+        f"{_PREFIX}{_TABLE}_{name}".upper(): name for name in AutoDesignReview.__struct_fields__
+    }
     values: dict[str, Any] = {}
     for variable, value in os.environ.items():
         if not variable.startswith(_PREFIX) or not value.strip():
@@ -105,7 +107,9 @@ def read_toml(data: bytes, where: str) -> dict[str, Any]:
         return tomllib.loads(decode(data))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         twice = "overwrite" in str(error) or "twice" in str(error)
-        cure = "A key is set twice: keep one." if twice else 'Write `key = "value"`, text in quotes.'
+        cure = (
+            "A key is set twice: keep one." if twice else 'Write `key = "value"`, text in quotes.'
+        )
         raise UserError(f"{where}: not valid TOML: {error}. {cure}") from None
 
 

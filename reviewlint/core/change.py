@@ -1,7 +1,7 @@
 """The records that describe a change."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -83,3 +83,18 @@ def hunks_of(edits: Sequence[Edit], line_count: int) -> list[tuple[range, list[E
         inside.append(edit)
         hunks.append((range(start, stop), inside))
     return hunks
+
+
+def moved_files(
+    gone: Mapping[str, str], now: Mapping[str, str], existed: Container[str]
+) -> dict[str, str]:
+    """Old paths to new, between two runs: by the same content, or else by a unique file name."""
+    arrived: dict[str, str | None] = {}
+    for path, content in now.items():
+        for key in () if path in existed else (content, f"/{path.rpartition('/')[2]}"):
+            arrived[key] = None if key in arrived else path
+    moved = {
+        path: arrived.get(content) or arrived.get(f"/{path.rpartition('/')[2]}")
+        for path, content in gone.items()
+    }
+    return {old: new for old, new in moved.items() if new}

@@ -39,7 +39,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     in_diff: bool = False
     # How often `existing_code` occurs in its file, which tells a second copy from a moved one.
     copies: int = 0
-    baseline_state: Literal["new", "unchanged"] | None = None
+    baseline_state: Literal["new", "unchanged", "absent"] | None = None
     # Set on dismissed findings only. `new_suppression` is one that the change itself adds.
     dismissal: (
         Literal["low_confidence", "refuted", "addressed", "suppression", "new_suppression"] | None
@@ -76,6 +76,9 @@ class Selection(Struct, frozen=True, kw_only=True):
     # Relative to the repository root; empty for everything.
     paths: tuple[str, ...] = ()
 
+    def covers(self, path: str) -> bool:
+        return not self.paths or any(f"{path}/".startswith(f"{named}/") for named in self.paths)
+
 
 class Manifest(Struct, frozen=True, kw_only=True):
     selection: Selection = Selection()
@@ -94,6 +97,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     rules_hash: str = ""
     background_hash: str = ""
     shard: tuple[int, int] | None = None
+    # Untracked files that this run wrote its results to, and so left out of the change.
+    outputs: tuple[str, ...] = ()
     tool_version: str = ""
 
 
@@ -120,7 +125,8 @@ class PendingRequest(Struct, frozen=True):
 
 class DesignDecision(Struct, frozen=True):
     commit: str | None
-    triggered: bool
+    # None while the classifier has yet to answer.
+    triggered: bool | None
     by: Literal["heuristic", "classifier"]
     reason: str
     classifier_failed: bool = False
@@ -153,6 +159,10 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [file for file in self.files if file.status == "failed"]
 
     @property
+    def renames(self) -> dict[str, str]:
+        return {file.old_path: file.path for file in self.files if file.old_path}
+
+    @property
     def verdict(self) -> Literal["passed", "findings", "incomplete"]:
         forgiven = (
             self.manifest.allow_incomplete
@@ -162,3 +172,10 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.status == "incomplete" and not forgiven:
             return "incomplete"
         return "findings" if any(finding.gates for finding in self.findings) else "passed"
+
+
+class Comparison(Struct, frozen=True):
+    new: tuple[Finding, ...]
+    persisting: tuple[Finding, ...]
+    resolved: tuple[Finding, ...]
+    not_reviewed: tuple[Finding, ...]

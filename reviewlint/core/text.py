@@ -42,6 +42,11 @@ def shown_path(path: str) -> str:
     return printable(path).replace("\n", "\\n").replace("\t", "\\t")
 
 
+def inert(text: str) -> str:
+    """Printable text in which no CI runner reading the log will find a command."""
+    return re.sub(r"(?m)(^[^\S\n]*:(?=:)|##(?:vso)?(?=\[))", r"\1 ", printable(text))
+
+
 def estimate_tokens(text: str) -> int:
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
     return -(-size // BYTES_PER_TOKEN)

@@ -68,9 +68,7 @@ def _resolve_path(claimed: str | None, sent: Sequence[str], sources: Sources) ->
 
 def _best_spot(quote: str, sources: Sequence[SourceFile], hint: int) -> _Spot | None:
     spots = (spot for source in sources for spot in _spots(quote, source, hint))
-    return min(
-        spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None
-    )
+    return min(spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None)
 
 
 def _spots(quote: str, source: SourceFile, hint: int) -> Iterator[_Spot]:

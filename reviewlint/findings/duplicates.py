@@ -69,7 +69,13 @@ def _merged(one: Finding, other: Finding) -> Finding:
     def precedence(finding: Finding) -> tuple[object, ...]:
         doubt = _CONFIDENCES.index(finding.confidence)
         unknown_rule = finding.rule_id.startswith(UNKNOWN_RULE)
-        return _SOURCES.index(finding.source), doubt == 2, unknown_rule, rank(finding.severity), doubt
+        return (
+            _SOURCES.index(finding.source),
+            doubt == 2,
+            unknown_rule,
+            rank(finding.severity),
+            doubt,
+        )
 
     first, second = sorted((one, other), key=precedence)
     if second.confidence == "low":

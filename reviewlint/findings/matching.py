@@ -94,7 +94,11 @@ def _without_extra_copies(
     kept = {}
     for index, old_index in pairs.items():
         old, new = before[old_index], after[index]
-        if old.copies and _code(old) == _code(new) and known_new[key(new)] < new.copies - old.copies:
+        if (
+            old.copies
+            and _code(old) == _code(new)
+            and known_new[key(new)] < new.copies - old.copies
+        ):
             known_new[key(new)] += 1
         else:
             kept[index] = old_index
@@ -118,4 +122,6 @@ def _code(finding: Finding) -> str:
 
 def _telling_lines(finding: Finding) -> list[str]:
     lines = (" ".join(line.split()) for line in (finding.existing_code or "").split("\n"))
-    return sorted({line for line in lines if len(line) >= _TELLING_LENGTH}, key=lambda x: (-len(x), x))
+    return sorted(
+        {line for line in lines if len(line) >= _TELLING_LENGTH}, key=lambda x: (-len(x), x)
+    )

@@ -55,6 +55,7 @@ def on_removed_code(finding: Finding, source: SourceFile, code: str, near: int) 
         existing_code=code,
         suggestion_code=None,
         removed=True,
+        copies=len(source.copies_of(code)),
         in_diff=bool(line and source.hunk_at(line, line)),
         fingerprint=digest(family(finding), source.path, "removed", key),
     )

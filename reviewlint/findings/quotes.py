@@ -39,7 +39,9 @@ class Haystack:
             at = self._text.find(needle, at + 1)
 
     def _cuts_a_word(self, at: int) -> bool:
-        return at not in self._boundaries and bool(re.fullmatch(r"\w\w", self._text[at - 1 : at + 1]))
+        return at not in self._boundaries and bool(
+            re.fullmatch(r"\w\w", self._text[at - 1 : at + 1])
+        )
 
 
 def squeeze(line: str) -> str:

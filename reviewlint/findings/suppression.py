@@ -111,6 +111,8 @@ def _directives(lines: Sequence[str]) -> list[_Directive]:
             names = frozenset(re.findall(r"[^\s,]+", (found["names"] or "").lower()))
             reason = one_line(_CLOSER.sub("", found["reason"][:1000]).strip(" \t:-"), 200)
             reason = "" if reason == REASON_PLACEHOLDER else reason
-            alone = not re.search(r"\w", before) or bool(re.match(rf"\s*{_COMMENT_OPENER} ", before))
+            alone = not re.search(r"\w", before) or bool(
+                re.match(rf"\s*{_COMMENT_OPENER} ", before)
+            )
             directives.append(_Directive(number, bool(found["file"]), names, reason, alone))
     return directives

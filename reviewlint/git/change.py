@@ -1,5 +1,6 @@
 """The change that a selection names: its two ends, and its files."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from reviewlint.core.change import Commit, FileChange
@@ -15,13 +16,21 @@ from reviewlint.git.workspace import Workspace
 class Change:
     """From its creation on, nothing that happens on disk alters it."""
 
-    def __init__(self, workspace: Workspace, selection: Selection, *, in_repository: bool) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        selection: Selection,
+        outputs: Collection[str] = (),
+        pinned_base: str | None = None,
+    ) -> None:
+        """Untracked `outputs` are left out. `pinned_base` replaces the selection's own base."""
         self.workspace = workspace
         self.selection = selection
         self.base: str | None = None
         self.head: str | None = None
         self.untracked: set[str] = set()
-        trusted = self._find_ends(in_repository)
+        trusted = self._find_ends()
+        self.base = pinned_base or self.base
         self.tree = GitTree(workspace, self.head)
         # Where policy comes from when the change is not trusted: None in the local modes.
         self.trusted_tree = trusted
@@ -34,8 +43,9 @@ class Change:
         ]
         self.files = [
             file
-            for file in self._narrowed()
+            for file in self._narrowed(must_exist=pinned_base is None)
             if all(file.path in other for other in self.against_incoming)
+            and not (file.path in outputs and file.path in self.untracked)
         ]
 
     @property
@@ -46,12 +56,12 @@ class Change:
     def commits(self) -> list[Commit]:
         return history.commits_between(self.workspace, self.base, self.head) if self.head else []
 
-    def _find_ends(self, in_repository: bool) -> GitTree | None:
+    def _find_ends(self) -> GitTree | None:
         workspace, selection = self.workspace, self.selection
         if selection.mode == "scan":
             root = workspace.repository.root
             named_files = [path for path in selection.paths if (root / path).is_file()]
-            only = () if in_repository else selection.paths
+            only = selection.paths if workspace.is_plain_directory else ()
             self.untracked = workspace.stage_working_tree(only, named_files)
             return None
         if self.is_uncommitted:
@@ -69,7 +79,7 @@ class Change:
             self.base = history.merge_base(workspace, tip, self.head) if tip else None
         return GitTree(workspace, tip or workspace.empty_tree, (tip or "")[:12])
 
-    def _narrowed(self) -> list[FileChange]:
+    def _narrowed(self, *, must_exist: bool) -> list[FileChange]:
         wanted = set(self.selection.paths)
         if not wanted:
             return self.all_files
@@ -81,7 +91,7 @@ class Change:
                 unseen -= names
         for path in self.tree.paths() if unseen else ():
             unseen.difference_update(with_parents(path))
-        if unseen:
+        if unseen and must_exist:
             raise UserError(
                 f"{min(unseen)} names no file in the version under review. "
                 "Check its spelling, and that it is not ignored by git."

@@ -50,6 +50,14 @@ def merge_base(workspace: Workspace, one: str, other: str) -> str:
     raise UserError(f"{ends}: their histories are unrelated. Pass a --from that --to grew from.")
 
 
+def is_ancestor(workspace: Workspace, commit: str, of: str) -> bool:
+    ends = [find_commit(workspace, revision) or "" for revision in (commit, of)]
+    return (
+        all(ends)
+        and workspace.git.run("merge-base", *ends, allow=(0, 1)).strip() == commit.encode()
+    )
+
+
 def incoming_parents(workspace: Workspace) -> list[str]:
     """The other parents of a merge that is being concluded."""
     merge_head = workspace.repository.git_dir / "MERGE_HEAD"

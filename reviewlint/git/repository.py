@@ -32,6 +32,14 @@ class Repository(Struct, frozen=True):
         """Reports and handoff requests, which belong to one working tree."""
         return self.git_dir / "reviewlint"
 
+    def tracks_anything_at(self, directory: Path) -> bool:
+        """Whether the index holds a file below `directory`, or a link or submodule above it."""
+        if (inside := path_within(self.root, directory)) is None:
+            return False
+        above, below = set(with_parents(inside.lower())), f"{inside.lower()}/".removeprefix("./")
+        tracked = path_text(self.git.run("ls-files", "-z")).lower().split("\0")[:-1]
+        return any(path in above or path.startswith(below) for path in tracked)
+
 
 def discover(directory: Path | None = None) -> Repository:
     directory = directory or Path.cwd()

@@ -31,6 +31,14 @@ class Workspace:
         self.objects = Objects(self.git)
         self.empty_tree = object_id("tree", b"", repository.object_format)
 
+    @property
+    def is_plain_directory(self) -> bool:
+        return self.repository.git_dir.is_relative_to(self._scratch)
+
+    @property
+    def state_dir(self) -> Path | None:
+        return None if self.is_plain_directory else self.repository.state_dir
+
     def close(self) -> None:
         self.objects.close()
 

@@ -74,7 +74,10 @@ def surroundings(source: SourceFile, lines: range) -> list[range]:
 def edited_lines(source: SourceFile, within: range) -> list[range]:
     """Each edit among the lines `within`; for a removal, the line that follows it."""
     return [
-        range(max(edit.new_start, within.start), min(edit.new_start + (edit.new_count or 1), within.stop))
+        range(
+            max(edit.new_start, within.start),
+            min(edit.new_start + (edit.new_count or 1), within.stop),
+        )
         for edit in source.change.edits
         if edit.added.stop >= within.start and edit.new_start < within.stop
     ]

@@ -97,7 +97,9 @@ class Filter:
         if file.old_path:
             old_skip = self.skip_of(file.old, old)
             return old_skip is not None and old_skip != skip
-        return not skip and (file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize)
+        return not skip and (
+            file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize
+        )
 
     def _skip_by_path(self, blob: Blob) -> str | None:
         path = blob.path

@@ -101,7 +101,7 @@ class Lookup:
 
 def requested(revision: Revision, needs: Sequence[str], origins: Sequence[str]) -> Iterator[Found]:
     """What a reply asked for: a path, a symbol, or `callers of` a symbol."""
-    symbols = {}
+    symbols: dict[tuple[str, bool], None] = {}
     for need in needs:
         if source := named_file(revision, need):
             yield from start_of(source)

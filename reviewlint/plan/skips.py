@@ -23,7 +23,15 @@ _SECRET_FILE = re.compile(
 )
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".tmpl")
 _CONFIG_LANGUAGES = (None, "json", "yaml")
-_LOCK_ENDINGS = (".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl")
+_LOCK_ENDINGS = (
+    ".lock",
+    ".lockb",
+    ".lockfile",
+    "-lock.json",
+    "-lock.yaml",
+    ".lock.json",
+    ".lock.hcl",
+)
 _LOCK_NAMES = {"go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved", "pylock.toml"}
 _VENDOR_DIRECTORIES = {
     "vendor",

@@ -172,10 +172,14 @@ class Asker:
             if is_pending and isinstance(self.engine, Handoff):
                 name = short_id(request)
                 file = str(self.engine.request_file(name))
-                self._ledger.pending[name] = PendingRequest(name, file, question.paths, question.rules)
+                self._ledger.pending[name] = PendingRequest(
+                    name, file, question.paths, question.rules
+                )
             raise
         self._ledger.settle(estimate, reply)
-        return question.contract.parse(markers.last_block(reply.text, nonce) if nonce else reply.text)
+        return question.contract.parse(
+            markers.last_block(reply.text, nonce) if nonce else reply.text
+        )
 
 
 def _pause(error: EngineError, attempts: int) -> float:

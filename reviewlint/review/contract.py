@@ -61,6 +61,10 @@ class Routing(Struct, frozen=True):
     design_review: bool
 
 
+class Explanation(Struct, frozen=True):
+    answer: str
+
+
 class Contract(NamedTuple, Generic[Answer]):
     # The key that marks a JSON object as the reply.
     name: str
@@ -147,6 +151,12 @@ def _routing(reply: dict[str, Any]) -> Routing:
     return Routing(_text(reply, "reason", "reply", _CONTENT_LENGTH) or "", reply["design_review"])
 
 
+def _explanation(reply: dict[str, Any]) -> Explanation:
+    if not (answer := _text(reply, "answer", "reply", _CODE_LENGTH)):
+        raise InvalidReply("answer must not be empty")
+    return Explanation(answer)
+
+
 def _objects(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
     items = reply[key]
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
@@ -214,4 +224,5 @@ VERIFICATION = Contract("verdicts", _object(verdicts=_array(_VERDICT)), _verific
 ROUTING = Contract(
     "design_review", _object(reason=_STRING, design_review={"type": "boolean"}), _routing
 )
-CONTRACTS: dict[str, Contract[Any]] = {c.name: c for c in (REVIEW, VERIFICATION, ROUTING)}
+EXPLANATION = Contract("answer", _object(answer=_STRING), _explanation)
+CONTRACTS: tuple[Contract[Any], ...] = (REVIEW, VERIFICATION, ROUTING, EXPLANATION)

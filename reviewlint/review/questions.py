@@ -10,15 +10,21 @@ from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import estimate_tokens, one_line, shown_path
 from reviewlint.plan import lookup
-from reviewlint.plan.context import ContextBudget, Excerpts, Found, edited_lines, outline, surroundings
+from reviewlint.plan.context import (
+    ContextBudget,
+    Excerpts,
+    Found,
+    edited_lines,
+    outline,
+    surroundings,
+)
 from reviewlint.plan.excerpts import lines_shown, widened
 from reviewlint.plan.filter import PlannedFile
-from reviewlint.plan.groups import Group, paths_of
-from reviewlint.plan.revision import Revision
+from reviewlint.plan.groups import Group, make_groups, paths_of
 from reviewlint.review import prompts
 from reviewlint.review.asking import Question
 from reviewlint.review.contract import REVIEW, Review
-from reviewlint.review.policy import Policy
+from reviewlint.review.planning import Plan
 from reviewlint.review.prompts import as_data, section, sections
 from reviewlint.ruleset.layering import Placed
 
@@ -32,23 +38,26 @@ _PLAN_CONTEXT_TOKENS = 12_000
 
 
 class Questions:
-    def __init__(
-        self,
-        policy: Policy,
-        revision: Revision,
-        method: str,
-        approved_plan: dict[str, str],
-        reported: Iterable[Finding],
-    ) -> None:
-        """`reported` are the findings of other linters, which the model need not repeat."""
-        self.policy = policy
-        self.revision = revision
-        self._system = prompts.review_system(method, policy.conventions)
-        self._approved_plan = approved_plan
+    def __init__(self, plan: Plan, method: str | None = None) -> None:
+        """`method` replaces the text of the plan's profile."""
+        self._plan = plan
+        self.policy = plan.policy
+        self.revision = plan.revision
+        self._system = prompts.review_system(
+            method or self.policy.profile[1], self.policy.conventions
+        )
         self._rules: dict[str, list[Placed]] = {}
+        # What other linters found, which the model need not repeat.
         self._reported: dict[str | None, list[Finding]] = defaultdict(list)
-        for finding in reported:
+        for finding in plan.foreign[0]:
             self._reported[finding.path].append(finding)
+
+    def groups(self, files: Sequence[PlannedFile] | None = None) -> list[Group]:
+        """Of the given files, or of all. A resumed review leaves out those that are done."""
+        resumed = self._plan.job.resume
+        done = {file.path for file in resumed.files if file.status == "reviewed"} if resumed else ()
+        files = self._plan.files if files is None else files
+        return make_groups((f for f in files if f.is_selected and f.path not in done), self.room)
 
     def rules_of(self, file: PlannedFile) -> list[Placed]:
         if file.path not in self._rules:
@@ -92,7 +101,9 @@ class Questions:
     @cached_property
     def intent(self) -> str:
         is_scan = self.revision.change.selection.mode == "scan"
-        plans = (f"{shown_path(path)}: {as_data(text)}" for path, text in self._approved_plan.items())
+        plans = (
+            f"{shown_path(path)}: {as_data(text)}" for path, text in self._plan.plan_texts.items()
+        )
         background = self.policy.background
         return sections(
             prompts.WHOLE_FILES if is_scan else "",

@@ -68,8 +68,11 @@ class GroupReview:
         self._outcome.notes += [
             f"Verification failed, so the candidates stand: {error}"
             for error in errors
-            if error.failure is not Failure.PENDING
+            if error.failure not in (Failure.PENDING, Failure.CANCELLED)
         ]
+        # A verdict that is still to come is not a failed one: the group is not done.
+        for error in (error for error in errors if error.failure is Failure.PENDING):
+            self._outcome.failures |= dict.fromkeys(paths_of(group), error)
         return verified
 
     def _rounds(self, group: Group, first: int, needs: list[str]) -> None:
@@ -133,9 +136,14 @@ class GroupReview:
         cited = (claim.rule_id or "").strip("[] ").lower()
         # A rule counts only where it applies: on its own files, or for the group as a whole.
         scope = [file for file in files if file.path == finding.path] or files
-        for rule, layer, _ in (p for file in scope for p in self._questions.rules_of(file) if cited):
+        for rule, layer, _ in (
+            p for file in scope for p in self._questions.rules_of(file) if cited
+        ):
             if layer.kind != BUILT_IN and rule.id.lower() == cited:
-                severity, category = rule.severity or claim.severity, rule.category or claim.category
+                severity, category = (
+                    rule.severity or claim.severity,
+                    rule.category or claim.category,
+                )
                 unplaced = replace(unplaced, rule_id=rule.id, severity=severity, category=category)
                 return anchor(unplaced, claim.cause, paths, revision.visible)
         return finding

@@ -51,7 +51,9 @@ def verify(
         if number in reasons:
             addressed = questions.policy.reviews_plans and finding.fingerprint in earlier
             dismissal = "addressed" if addressed else "refuted"
-            finding = replace(finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}")
+            finding = replace(
+                finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}"
+            )
         judged.append(finding)
     return judged, []
 
@@ -82,7 +84,12 @@ def _question(
     )
     ending = section("Candidates", "\n".join(listed))
     question = Question(
-        VERIFICATION, prompts.VERIFICATION, opening, questions.subjects, tuple(rows_by_path), tuple(cited)
+        VERIFICATION,
+        prompts.VERIFICATION,
+        opening,
+        questions.subjects,
+        tuple(rows_by_path),
+        tuple(cited),
     )
     room = questions.policy.settings.max_tokens - question.tokens - estimate_tokens(ending)
     budget = ContextBudget(room, rows_by_path.items())
@@ -105,7 +112,9 @@ def _own_context(
         source = revision.visible(finding.path) if finding.path else None
         on_lines = source is not None and finding.placement == "line"
         if source and on_lines:
-            wanted[source.path] += surroundings(source, range(finding.start_line, finding.end_line + 1))
+            wanted[source.path] += surroundings(
+                source, range(finding.start_line, finding.end_line + 1)
+            )
         if finding.placement == "file" and source:
             whole.add(source.path)
         elif not finding.in_diff or questions.policy.reviews_plans:

@@ -75,7 +75,9 @@ class RuleSet:
             for rule in layer.file.rules
         ]
 
-    def _resolve(self, path: str, language: str | None, built_in: Sequence[Rule]) -> Iterator[Placed]:
+    def _resolve(
+        self, path: str, language: str | None, built_in: Sequence[Rule]
+    ) -> Iterator[Placed]:
         gone: dict[str, str] = {}
         prose_gone = checklists_gone = None
         for layer in (*self.layers(path), _built_in_layer(built_in)):

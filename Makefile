@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: demo test lint test-sarif test-engines test-action docs bench
+
+demo: $(READY)
+	@$(BIN)/python examples/demo.py
+
+test: $(READY)
+	$(BIN)/pytest -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+test-sarif: $(READY) .tools/sarif/node_modules
+	$(BIN)/pytest -m multitool
+
+test-engines: $(READY)
+	bash tests/engines/install.sh
+	$(BIN)/pytest -m engines
+
+test-action: $(READY)
+	bash tests/github/install.sh
+	$(BIN)/pytest -m linters
+
+docs: $(READY)
+	$(BIN)/python scripts/generate_docs.py
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks.compare_with_ocr
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+.tools/sarif/node_modules:
+	npm install --prefix .tools/sarif --no-package-lock --no-audit --no-fund @microsoft/sarif-multitool@5.7.0

@@ -1,0 +1,89 @@
+"""Turn the options of a reviewing command into a job."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlint.cli.options import settings_among
+from reviewlint.cli.output import output_files
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Selection
+from reviewlint.git.repository import Repository, find_repository, path_within, paths_within
+from reviewlint.report.store import ReportStore
+from reviewlint.review.planning import Job
+
+
+def here() -> Repository | Path:
+    """The repository that the working directory is in, or else that directory."""
+    return find_repository() or Path.cwd()
+
+
+def root_of(source: Repository | Path) -> Path:
+    return source.root if isinstance(source, Repository) else source
+
+
+def store_of(source: Repository | Path) -> ReportStore:
+    return ReportStore(source.state_dir if isinstance(source, Repository) else None)
+
+
+def change_selection(root: Path, paths: Sequence[str], options: Mapping[str, Any]) -> Selection:
+    staged, commit, start, end = (options[n] for n in ("staged", "commit", "from_rev", "to_rev"))
+    if "" in (commit, start, end):
+        raise click.UsageError("A revision is empty. Check the variable that should hold it.")
+    if sum(map(bool, (staged, commit, start))) > 1:
+        raise click.UsageError("Choose one of --staged, --commit and --from.")
+    if end and not start:
+        raise click.UsageError("--to needs --from.")
+    return Selection(
+        mode="staged" if staged else "commit" if commit else "range" if start else "worktree",
+        from_rev=start,
+        to_rev=commit or end,
+        paths=paths_within(root, paths),
+    )
+
+
+def scan_target(paths: Sequence[str]) -> tuple[Repository | Path, Selection]:
+    """With no path, the working directory. Paths may lie in another repository, or in none."""
+    for path in paths:
+        if not os.path.lexists(path):
+            raise UserError(f"{path} does not exist. Check its spelling.")
+    paths = paths or ["."]
+    source = here()
+    if any(path_within(root_of(source), path) is None for path in paths):
+        common = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
+        directory = (common if common.is_dir() else common.parent).resolve()
+        source = find_repository(directory) or directory
+    return source, Selection(mode="scan", paths=paths_within(root_of(source), paths))
+
+
+def make_job(
+    source: Repository | Path,
+    selection: Selection,
+    options: dict[str, Any],
+    defaults: Mapping[str, object] | None = None,
+) -> Job:
+    store = store_of(source)
+    resume, previous, plan = (
+        store.load(options[name]) if options.get(name) else None
+        for name in ("resume", "previous", "plan")
+    )
+    if resume and selection == Selection() and resume.manifest.selection.mode != "scan":
+        selection = resume.manifest.selection
+    reads_disk = selection.mode in ("worktree", "scan")
+    outputs = (path_within(root_of(source), file) for file in output_files(options) if reads_disk)
+    return Job(
+        source=source,
+        selection=selection,
+        flags=settings_among(options),
+        defaults=defaults or {},
+        resume=resume,
+        previous=previous,
+        approved_plan=plan,
+        sarif_in=tuple(options.get("sarif_in", ())),
+        shard=options.get("shard"),
+        outputs=tuple(filter(None, outputs)),
+        preview=options.get("preview", False),
+    )

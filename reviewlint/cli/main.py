@@ -1,0 +1,88 @@
+"""The entry point. It imports only click; a command's module loads when the command runs."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from reviewlint import __version__
+from reviewlint.cli.exit_codes import CANNOT_RUN, INTERRUPTED
+from reviewlint.core.errors import UserError
+
+COMMANDS = (
+    "check",
+    "scan",
+    "preview",
+    "rules",
+    "init",
+    "engines",
+    "compare",
+    "merge",
+    "fix",
+    "submit",
+    "verify",
+    "ask",
+    "completion",
+    "schema",
+)
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"reviewlint.cli.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="reviewlint %(version)s")
+def cli() -> None:
+    """AI code review that behaves like a linter.
+
+    Exit codes: 0 reviewed and passed, 1 findings, 2 could not run, 3 incomplete, 130 interrupted.
+    """
+
+
+def main() -> NoReturn:
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    sys.exit(_run())
+
+
+def _run() -> int:
+    """click alone would exit 1, which means findings, for errors, crashes and Ctrl-C alike."""
+    try:
+        return cli.main(prog_name="reviewlint", standalone_mode=False) or 0
+    except (click.Abort, KeyboardInterrupt):
+        return _fail("interrupted", INTERRUPTED)
+    except click.ClickException as error:
+        error.show()
+        return CANNOT_RUN
+    except UserError as error:
+        return _fail(f"error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"error: {place}{error.strerror or error}. Put that right and run again.")
+    except Exception as error:
+        if os.environ.get("REVIEWLINT_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        return _fail(
+            f"error: a bug in reviewlint: {error!r}. Please report it, with the traceback that "
+            "REVIEWLINT_DEBUG=1 prints."
+        )
+
+
+def _fail(message: str, code: int = CANNOT_RUN) -> int:
+    from reviewlint.cli.terminal import warn
+    from reviewlint.core.secrets import mask
+
+    warn(f"reviewlint: {' '.join(mask(message).split())}")
+    return code

@@ -1,0 +1,139 @@
+"""Apply the suggestions for one file, if its code is still what was reviewed."""
+
+import ast
+import json
+import stat
+import tomllib
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import webencodings
+
+from reviewlint.core.change import FileChange
+from reviewlint.core.errors import UserError
+from reviewlint.core.limits import FILE_BYTES
+from reviewlint.core.report import Finding
+from reviewlint.core.secrets import MASK
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import split_lines
+from reviewlint.core.tree import DiskTree, path_inside
+from reviewlint.syntax.languages import language_of
+from reviewlint.syntax.matching import syntax_errors
+
+_BOM = "\ufeff"
+# These know what a forgiving grammar lets through, such as wrong indentation.
+_STRICT_PARSERS: dict[str, Callable[[str], object]] = {
+    ".py": ast.parse,
+    ".pyi": ast.parse,
+    ".json": json.loads,
+    ".toml": tomllib.loads,
+}
+
+
+class FileFix(NamedTuple):
+    applied: list[Finding]
+    skipped: list[tuple[Finding, str]]
+    before: str = ""
+    after: str = ""
+    content: bytes = b""
+
+
+class _Replacement(NamedTuple):
+    lines: range
+    finding: Finding
+
+
+def plan_fix(root: Path, path: str, findings: Sequence[Finding]) -> FileFix:
+    """Writes nothing. Of overlapping suggestions, the earliest in `findings` wins."""
+    try:
+        data = _read(root, path)
+        codec = webencodings.decode(data[:4], "utf-8")[1].codec_info.name
+        text = data.decode(codec, "surrogateescape")
+    except (UserError, OSError, UnicodeError) as error:
+        return FileFix([], [(finding, str(error)) for finding in findings])
+    bom, text = (_BOM, text[1:]) if text.startswith(_BOM) else ("", text)
+    source = SourceFile(FileChange(path, None, None), split_lines(text))
+    is_unicode = _readable(text) == text
+    skipped, replacements, taken = [], [], set[int]()
+    for finding in findings:
+        lines, suggestion = _present_lines(finding, source), finding.suggestion_code or ""
+        if MASK in suggestion or MASK in (finding.existing_code or ""):
+            skipped.append((finding, "it holds a masked secret"))
+        elif not lines:
+            skipped.append((finding, "the code is no longer what was reviewed"))
+        elif not taken.isdisjoint(lines):
+            skipped.append((finding, "it overlaps another fix"))
+        elif not is_unicode and not suggestion.isascii():
+            skipped.append((finding, "the file is not UTF-8, and the fix is not ASCII"))
+        else:
+            taken.update(lines)
+            replacements.append(_Replacement(lines, finding))
+    faults = _syntax_faults(path, text)
+
+    def harmless(accepted: list[_Replacement], tried: list[_Replacement]) -> list[_Replacement]:
+        """Halving finds a few bad fixes among many without parsing once for each."""
+        now = _syntax_faults(path, _applied(text, accepted + tried))
+        if all(count <= before for count, before in zip(now, faults, strict=True)):
+            return accepted + tried
+        if len(tried) == 1:
+            skipped.append((tried[0].finding, "the file would no longer parse"))
+            return accepted
+        return harmless(harmless(accepted, tried[: len(tried) // 2]), tried[len(tried) // 2 :])
+
+    accepted = harmless([], replacements)
+    fixed = _applied(text, accepted)
+    content = (bom + fixed).encode(codec, "surrogateescape")
+    return FileFix([one.finding for one in accepted], skipped, text, fixed, content)
+
+
+def _read(root: Path, path: str) -> bytes:
+    if path_inside("", path, "the report") != path:
+        raise UserError(f"{path} is not a plain path inside the repository")
+    if (data := DiskTree(root).read(path, FILE_BYTES)) is None:
+        raise UserError("the file is gone")
+    if not (root / path).stat().st_mode & stat.S_IWUSR:
+        raise UserError("the file is read-only")
+    return data
+
+
+def _present_lines(finding: Finding, source: SourceFile) -> range:
+    """Where the reviewed code is now. Among several copies, only its own lines will do."""
+    code = finding.existing_code or ""
+    length = code.count("\n") + 1
+    starts = source.copies_of(code) if code else []
+    start = starts[0] if len(starts) == finding.copies == 1 else finding.start_line
+    is_there = start > 0 and "\n".join(source.lines[start - 1 : start - 1 + length]) == code
+    return range(start, start + length) if code and is_there else range(0)
+
+
+def _applied(text: str, replacements: Sequence[_Replacement]) -> str:
+    rows = text.split("\n")
+    result: list[str] = []
+    position = 0
+    for lines, finding in sorted(replacements, key=lambda one: one.lines.start):
+        # A last line without an ending says nothing about the file's line endings.
+        model = rows[min(lines.start - 1, max(0, len(rows) - 2))]
+        *new, last = split_lines(finding.suggestion_code or "") or [""]
+        result += rows[position : lines.start - 1]
+        result += [line + "\r" * model.endswith("\r") for line in new]
+        result.append(last + "\r" * rows[lines[-1] - 1].endswith("\r"))
+        position = lines[-1]
+    return "\n".join(result + rows[position:])
+
+
+def _syntax_faults(path: str, text: str) -> tuple[int, int]:
+    text = _readable(text)
+    language = language_of(path, text)
+    loose = syntax_errors(text, language) if language else 0
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _STRICT_PARSERS.get(Path(path).suffix.lower(), str)(text)
+    except (SyntaxError, ValueError, RecursionError):
+        return loose, 1
+    return loose, 0
+
+
+def _readable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,112 @@
+"""The sentences about a run as a whole, which the formats for people share. Plain text."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+
+from reviewlint.core.report import DesignReview, Finding, Manifest, Report
+from reviewlint.core.text import count, one_line, shown_path
+
+
+def headline(report: Report) -> str:
+    """The verdict. An unfinished review is never worded like a finding, nor an empty one as clean."""
+    blocking = sum(finding.gates for finding in report.findings)
+    found = f"{count(len(report.findings), 'finding')}, {blocking:,} blocking"
+    if report.pending:
+        return "Waiting for answers, no verdict yet"
+    if report.verdict == "incomplete":
+        return f"Incomplete, the review did not finish{f' (so far {found})' if report.findings else ''}"
+    if blocking:
+        return f"Failed with {found}"
+    if report.status == "incomplete":
+        return f"Incomplete, but allowed to pass{f' with {found}' if report.findings else ''}"
+    if report.findings:
+        return f"Passed with {found}"
+    any_reviewed = any(file.status == "reviewed" for file in report.files)
+    return "Clean" if any_reviewed else "Nothing to review"
+
+
+def coverage(report: Report) -> str:
+    """What was reviewed, skipped and failed, by which engine, for how many tokens."""
+    statuses = Counter(file.status for file in report.files)
+    manifest, usage = report.manifest, report.usage
+    shard = f"shard {manifest.shard[0]}/{manifest.shard[1]}, " if manifest.shard else ""
+    cost = f"{usage.input_tokens + usage.output_tokens:,} tokens"
+    if usage.requests or usage.cache_hits:
+        cached = f", {usage.cache_hits:,} from the cache" if usage.cache_hits else ""
+        cost += f" in {count(usage.requests, 'request')}{cached}"
+    return (
+        f"{shard}{count(statuses['reviewed'], 'file')} reviewed, {statuses['skipped']:,} skipped, "
+        f"{statuses['failed']:,} failed; {engine_name(manifest)}; {cost}"
+    )
+
+
+def last_line(report: Report) -> str:
+    return f"{headline(report)}: {coverage(report)}."
+
+
+def engine_name(manifest: Manifest) -> str:
+    if manifest.engine == "builtin":
+        return "builtin rules alone, no model ran"
+    details = " at ".join(filter(None, (manifest.model, manifest.host)))
+    return one_line(f"engine {manifest.engine}{f' ({details})' if details else ''}")
+
+
+def files_by_reason(report: Report, status: str) -> dict[str, list[str]]:
+    by_reason = defaultdict(list)
+    for file in report.files:
+        if file.status == status:
+            by_reason[one_line(file.reason or "")].append(shown_path(file.path))
+    return by_reason
+
+
+def place_of(finding: Finding) -> str:
+    if finding.path is None:
+        return "(the change as a whole)"
+    numbers = filter(None, (finding.start_line, finding.start_column))
+    return ":".join([shown_path(finding.path), *map(str, numbers)])
+
+
+def remarks_on(finding: Finding) -> list[str]:
+    return [
+        remark
+        for remark, holds in (
+            ("pre-existing, does not block", finding.pre_existing),
+            ("in the baseline", finding.baseline_state == "unchanged"),
+            ("about removed code", finding.removed),
+            ("medium confidence", finding.confidence == "medium"),
+        )
+        if holds
+    ]
+
+
+def design_lines(review: DesignReview | None) -> list[str]:
+    if review is None:
+        return []
+    counts = review.counts
+    totals = ", ".join(
+        f"{counts[outcome]} {outcome} ({counts[f'{outcome}_by_heuristic']} by heuristic, "
+        f"{counts[f'{outcome}_by_classifier']} by classifier)"
+        for outcome in ("triggered", "skipped")
+    )
+    outcomes = {True: "triggered", False: "skipped", None: "undecided"}
+    return [
+        f"Design review: {totals}, {count(counts['classifier_failures'], 'classifier failure')}",
+        *(
+            f"{(decision.commit or 'uncommitted')[:11]}: {outcomes[decision.triggered]} "
+            f"by {decision.by}: {one_line(decision.reason)}"
+            for decision in review.decisions
+        ),
+    ]
+
+
+def stand_in_place(report: Report) -> Callable[[Finding], tuple[str, int]]:
+    """For formats that need a line for every finding: its own, or the first changed one."""
+    files = {file.path: file for file in report.files}
+    first = min(files.values(), key=lambda f: (f.deleted, f.status == "skipped"), default=None)
+
+    def place(finding: Finding) -> tuple[str, int]:
+        file = files.get(finding.path) if finding.path else first
+        path = finding.path or (file.path if file else ".")
+        return path, finding.start_line or (file.first_changed_line if file else 1)
+
+    return place

@@ -1,0 +1,78 @@
+"""Relate stored reports to the repository as it is now."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from reviewlint.core.change import FileChange
+from reviewlint.core.errors import UserError
+from reviewlint.core.levels import FailOn
+from reviewlint.core.limits import FILE_BYTES
+from reviewlint.core.report import Comparison, Manifest, Report, Selection
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import decode
+from reviewlint.core.tree import DiskTree, path_inside
+from reviewlint.findings.comparison import compare
+from reviewlint.git.change import Change
+from reviewlint.git.history import find_commit, is_ancestor
+from reviewlint.git.objects import object_id
+from reviewlint.git.repository import Repository
+from reviewlint.git.trees import GitTree
+from reviewlint.git.workspace import Workspace, open_workspace
+from reviewlint.plan.revision import masked_lines
+from reviewlint.review.earlier import edited_files
+
+
+def compare_reports(
+    before: Report, after: Report, fail_on: FailOn, source: Repository | Path
+) -> Comparison:
+    """The repository shows whether the code of a finding that went unmentioned is still there."""
+    with open_workspace(source) as workspace:
+        base = after.manifest.base and find_commit(workspace, after.manifest.base)
+        base_tree = GitTree(workspace, base) if base else None
+
+        @lru_cache(64)
+        def as_reviewed(path: str) -> SourceFile | None:
+            data = _content(workspace, path, after.manifest.content[path])
+            lines = None if data is None else masked_lines(path, decode(data))
+            return None if lines is None else SourceFile(FileChange(path, None, None), lines)
+
+        return compare(
+            before, after, fail_on, as_reviewed, lambda p: bool(base_tree and not base_tree.blob(p))
+        )
+
+
+def edited_since(manifest: Manifest, source: Repository | Path) -> list[str]:
+    """The files of the review's selection that are not as it read them."""
+    with open_workspace(source) as workspace:
+        selection = manifest.selection
+        if manifest.base and not find_commit(workspace, manifest.base):
+            raise UserError("this report is about commits that are not here. Fetch them.")
+        edited = edited_files(manifest.content, _present(workspace, manifest, selection))
+        if manifest.head and is_ancestor(workspace, manifest.head, "HEAD"):
+            # The reviewed commits are checked out, so their files on disk count too.
+            on_disk = _present(workspace, manifest, Selection(paths=selection.paths))
+            edited += [path for path, oid in manifest.content.items() if on_disk.get(path) != oid]
+        return sorted(set(edited))
+
+
+def _present(workspace: Workspace, manifest: Manifest, selection: Selection) -> dict[str, str]:
+    """Against the review's own base, so that committing what it read changes nothing."""
+    base = manifest.base or workspace.empty_tree
+    change = Change(workspace, selection, manifest.outputs, pinned_base=base)
+    return {file.path: file.content_hash for file in change.files}
+
+
+def _content(workspace: Workspace, path: str, oid: str) -> bytes | None:
+    if oid.startswith("deleted:"):
+        return b""
+    if found := workspace.objects.find(oid):
+        return found[1]
+    repository = workspace.repository
+    try:
+        data = DiskTree(repository.root).read(path_inside("", path, path), FILE_BYTES) or b""
+    except UserError:
+        return None
+    versions = (data, data.replace(b"\r\n", b"\n"))
+    return next(
+        (v for v in versions if object_id("blob", v, repository.object_format) == oid), None
+    )

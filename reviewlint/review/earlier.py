@@ -1,0 +1,123 @@
+"""What a run takes over from an earlier report that the user named: --previous and --resume."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Finding, Manifest, Report
+from reviewlint.core.source import SourceFile
+from reviewlint.findings.placing import on_lines, on_removed_code
+from reviewlint.plan.skips import EXCLUDED
+from reviewlint.review.planning import Plan
+
+_MUST_AGREE = {
+    "engine": "engine",
+    "model": "model",
+    "effort": "effort",
+    "profile": "profile",
+    "profile_hash": "profile",
+    "rules_hash": "rules",
+    "background_hash": "background",
+    "tool_version": "reviewlint version",
+}
+_NAMED_FILES = 10
+
+
+def differences(before: Manifest, now: Manifest) -> list[str]:
+    """What keeps two runs from being parts of one review."""
+    found = {name for key, name in _MUST_AGREE.items() if getattr(before, key) != getattr(now, key)}
+    if edited := edited_files(before.content, now.content):
+        more = ", ..." if len(edited) > _NAMED_FILES else ""
+        found.add(f"content ({', '.join(edited[:_NAMED_FILES])}{more})")
+    elif before.base != now.base:
+        found.add("base commit")
+    return sorted(found)
+
+
+def edited_files(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return sorted({path for path, _ in before.items() ^ now.items()})
+
+
+def check_resumable(report: Report, now: Manifest) -> None:
+    shard = ["shard"] if report.manifest.shard != now.shard else []
+    if changed := differences(report.manifest, now) + shard:
+        raise UserError(
+            f"cannot resume, because these differ from that report: {'; '.join(changed)}. "
+            "Restore them, or review afresh without --resume."
+        )
+
+
+def settled_findings(report: Report) -> list[Finding]:
+    """Of a resumed report: what needs no second look. Suppression and baseline are redone."""
+    failed = {file.path for file in report.failed_files}
+    return [
+        replace(f, dismissal=None, reason=None) if "suppression" in (f.dismissal or "") else f
+        for f in (replace(f, baseline_state=None) for f in (*report.findings, *report.dismissed))
+        if f.path not in failed and f.source != "sarif"
+    ]
+
+
+def open_findings(plan: Plan) -> list[Finding]:
+    """A model's earlier findings whose code is still there, at their present lines."""
+    carried: list[Finding] = []
+    if previous := plan.job.previous:
+        # A suppression may have been taken back since.
+        suppressed = [f for f in previous.dismissed if "suppression" in (f.dismissal or "")]
+        carried += _relocated((*previous.findings, *suppressed), previous, plan)
+    if resumed := plan.job.resume:
+        failed = {file.path for file in resumed.failed_files}
+        carried += _relocated((f for f in resumed.findings if f.path in failed), resumed, plan)
+    return carried
+
+
+def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Iterator[Finding]:
+    renames = plan.revision.renames(report.manifest.content)
+    for earlier in findings:
+        if earlier.source != "model" or earlier.pre_existing:
+            continue
+        finding = replace(earlier, dismissal=None, reason=None, baseline_state=None)
+        if finding.path is None:
+            yield finding
+            continue
+        path = renames.get(finding.path, finding.path)
+        file, source = plan.revision.files.get(path), plan.revision.source(path)
+        if (
+            source is None
+            or (file and file.skip == EXCLUDED)
+            or not plan.job.selection.covers(path)
+        ):
+            continue
+        # A file that has left the change was reverted, unless it is just as it was reviewed.
+        as_reviewed = report.manifest.content.get(finding.path, source.change.content_hash)
+        if file is None and as_reviewed != source.change.content_hash:
+            continue
+        if moved := _at_present_lines(finding, source):
+            yield moved
+        elif plan.policy.reviews_plans:
+            # A plan's sentence may be reworded without its problem being addressed.
+            nowhere = {"start_line": 0, "end_line": 0, "suggestion_code": None, "in_diff": False}
+            yield replace(finding, path=path, placement="file", **nowhere)
+
+
+def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
+    code = finding.existing_code
+    if finding.removed and code:
+        restored = len(source.copies_of(code)) > finding.copies
+        return None if restored else on_removed_code(finding, source, code, finding.start_line)
+    if finding.placement == "file" or not code:
+        return replace(finding, path=source.path) if source.change.new else None
+    last = code.count("\n")
+    starts = source.copies_of(code)
+    if (
+        len(starts) < finding.copies
+    ):  # one copy is gone, and the others may be older than the change
+        starts = [start for start in starts if source.hunk_at(start, start + last)]
+    if not starts:
+        return None
+    start = min(
+        starts, key=lambda n: (not source.hunk_at(n, n + last), abs(n - finding.start_line))
+    )
+    reindented = source.quote(start, start + last) != code
+    kept = replace(finding, suggestion_code=None) if reindented else finding
+    return on_lines(kept, source, start, start + last)

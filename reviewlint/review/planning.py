@@ -1,0 +1,138 @@
+"""Everything that is decided before a model is asked."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from reviewlint import __version__
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Finding, Manifest, Report, RuleInfo, Selection
+from reviewlint.core.text import digest
+from reviewlint.engines.registry import BUILTIN, SCHEMA_ENGINES, check_engine_name
+from reviewlint.git.change import Change
+from reviewlint.git.repository import Repository
+from reviewlint.git.workspace import Workspace, open_workspace
+from reviewlint.plan.filter import Filter, PlannedFile
+from reviewlint.plan.revision import Revision
+from reviewlint.report.store import ReportStore
+from reviewlint.review.policy import policy_for
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    """What the user asked for."""
+
+    # A repository, or for `scan` a plain directory.
+    source: Repository | Path
+    selection: Selection
+    # Settings given as flags, and defaults that replace the usual ones.
+    flags: Mapping[str, object] = {}
+    defaults: Mapping[str, object] = {}
+    resume: Report | None = None
+    previous: Report | None = None
+    approved_plan: Report | None = None
+    sarif_in: tuple[Path, ...] = ()
+    shard: tuple[int, int] | None = None
+    outputs: tuple[str, ...] = ()
+    # Prepare the prompts even if no model is chosen.
+    preview: bool = False
+    started: float = field(default_factory=time.monotonic)
+
+
+class Plan:
+    def __init__(self, job: Job, workspace: Workspace) -> None:
+        self.job = job
+        self.store = ReportStore(workspace.state_dir)
+        self.change = Change(workspace, job.selection, job.outputs)
+        self.policy, self.baseline = policy_for(self.change, job.flags, job.defaults, self.store)
+        self.settings = self.policy.settings
+        self.engine = self.settings.engine.lower()
+        self._check_engines()
+        design = self.settings.auto_design_review
+        self.routes_design = (
+            design.enabled and not self.settings.profile and job.selection.mode != "scan"
+        )
+        self.has_model = self.engine != BUILTIN
+        file_filter = Filter(self.policy.rules, self.policy.attributes)
+        with_rows = self.has_model or job.preview or self.routes_design
+        self.files: list[PlannedFile] = file_filter.plan(self.change, with_rows=with_rows)
+        self.revision = Revision(self.change, file_filter, self.files)
+        self.notes = self.policy.notes
+        self.plan_texts = self._approved_plan()
+
+    @cached_property
+    def foreign(self) -> tuple[list[Finding], list[RuleInfo]]:
+        """Other linters' findings on the changed lines, and their rules."""
+        if not self.job.sarif_in:
+            return [], []
+        from reviewlint.review.sarif_input import read_sarif_files
+
+        return read_sarif_files(self.job.sarif_in, self.revision, self.policy.rules, self.notes)
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        policy, settings = self.policy, self.settings
+        layers = {x.name: x for file in self.files for x in policy.rules.layers(file.path)}
+        rules = sorted(msgspec.json.encode((x.scope, x.file)) for x in layers.values())
+        conventions = policy.conventions if self.has_model else {}
+        return Manifest(
+            selection=self.job.selection,
+            base=self.change.base,
+            head=self.change.head,
+            content={file.path: file.content_hash for file in self.change.files},
+            engine=self.engine,
+            model=settings.model if self.has_model else None,
+            effort=settings.effort,
+            profile=policy.profile[0],
+            fail_on=settings.fail_on,
+            allow_incomplete=settings.allow_incomplete,
+            profile_hash=digest(policy.profile[1]),
+            rules_hash=digest(rules, conventions),
+            background_hash=digest(policy.background, self.plan_texts),
+            shard=self.job.shard,
+            outputs=self.job.outputs,
+            tool_version=__version__,
+        )
+
+    def _check_engines(self) -> None:
+        design = self.settings.auto_design_review
+        for name in filter(None, (self.engine, design.design_engine)):
+            check_engine_name(name)
+        for name in filter(None, (design.classify_engine, design.classify_backup_engine)):
+            check_engine_name(name)
+            if name not in SCHEMA_ENGINES:
+                raise UserError(
+                    f"`{name}` cannot classify commits, since it takes no schema. "
+                    f"In [auto_design_review], name one of {', '.join(SCHEMA_ENGINES)}."
+                )
+        if self.engine == BUILTIN and self.settings.require_model and not self.job.preview:
+            raise UserError(
+                "this repository sets `require_model`, and no model is chosen. "
+                "Pass --engine, or run `reviewlint init`."
+            )
+
+    def _approved_plan(self) -> dict[str, str]:
+        if (report := self.job.approved_plan) is None:
+            return {}
+        if not report.plan:
+            raise UserError(
+                "the report of --plan holds no approved plan. "
+                "Name one in which `reviewlint scan --profile plan` passed."
+            )
+        for path, text in report.plan.items():
+            source = self.revision.source(path) or self.revision.on_disk(path)
+            if source is None or "\n".join(source.lines) != text:
+                self.notes.append(
+                    f"{path} has been edited since it was approved. The approved text is used."
+                )
+        return report.plan
+
+
+@contextmanager
+def open_plan(job: Job) -> Iterator[Plan]:
+    with open_workspace(job.source) as workspace:
+        yield Plan(job, workspace)

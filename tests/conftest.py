@@ -1,0 +1,26 @@
+import pytest
+
+from tests.support.command import Command
+from tests.support.model import Model
+from tests.support.repos import start
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository with one commit on `main`."""
+    return start(tmp_path, {})
+
+
+@pytest.fixture
+def run(tmp_path):
+    """The installed command, started in `repo`."""
+    return Command(tmp_path, tmp_path / "repo")
+
+
+@pytest.fixture
+def model(run):
+    """A loopback model, which `run` now uses through the `openai` engine."""
+    server = Model()
+    run.env |= server.env
+    yield server
+    server.close()

@@ -1,0 +1,198 @@
+"""A loopback model that speaks the Chat Completions and Messages APIs, scripted in Python."""
+
+import json
+import re
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One request, as a script sees it."""
+
+    path: str
+    headers: dict
+    body: dict
+    time: float
+
+    @property
+    def system(self):
+        return self.body["system"][0]["text"] if "system" in self.body else self._message(0)
+
+    @property
+    def prompt(self):
+        return self._message(-1)
+
+    @property
+    def text(self):
+        return f"{self.system}\n{self.prompt}"
+
+    @property
+    def kind(self):
+        """The key that the reply must have: findings, verdicts, design_review, answer, ..."""
+        contract = self.system.rpartition("Reply with a JSON object")[2]
+        return next(key for key in re.findall(r'"(\w+)"', contract) if key != "reason")
+
+    @property
+    def round(self):
+        later = re.search(r"^# Found before round (\d)", self.prompt, re.MULTILINE)
+        return int(later[1]) if later else 1
+
+    @property
+    def files(self):
+        change = self.prompt.partition("\n# Other code")[0]
+        return re.findall(r"^## (.+?)(?: \(.*\))?$", change, re.MULTILINE)
+
+    def _message(self, index):
+        return self.body["messages"][index]["content"]
+
+
+@dataclass(frozen=True)
+class Http:
+    """An answer at the HTTP level."""
+
+    status: int
+    body: object = field(default_factory=lambda: {"error": {"message": "scripted failure"}})
+    headers: dict = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Say:
+    """A completion with a given text, stop reason and token count."""
+
+    text: str
+    stop: str | None = None
+    input_tokens: int | None = None
+
+
+CUT = Say('{"findings": [{"path": "a', stop="length")
+# Answers that never end, or end early.
+HANG, TRICKLE, DROP = object(), object(), object()
+
+
+def finding(path="app.py", code=None, **fields):
+    return {
+        "path": path,
+        "start_line": None,
+        "end_line": None,
+        "existing_code": code,
+        "content": "This divides by zero when the list is empty.",
+        "suggestion_code": None,
+        "rule_id": None,
+        "category": "bug",
+        "confidence": "high",
+        "severity": "high",
+        **fields,
+    }
+
+
+class Model(ThreadingHTTPServer):
+    """`script` maps an Asked to a dict (the reply), a str, a Say, an Http, or None for nothing."""
+
+    daemon_threads = True
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = lambda asked: None
+        self.requests = []
+        self.closing = threading.Event()
+        self.host = f"127.0.0.1:{self.server_port}"
+        self.url = f"http://{self.host}/v1"
+        self.env = {
+            "REVIEWLINT_ENGINE": "openai",
+            "REVIEWLINT_MODEL": "test-model",
+            "REVIEWLINT_BASE_URL": self.url,
+            "OPENAI_API_KEY": "dummy-key",
+        }
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def close(self):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def always(self, answer):
+        self.script = lambda asked: answer
+
+    def finds(self, *findings):
+        """Report these in every round, and refute nothing."""
+        self.script = lambda asked: {"findings": findings} if asked.kind == "findings" else None
+
+    def asked_for(self, kind):
+        return [asked for asked in self.requests if asked.kind == kind]
+
+    @property
+    def everything_sent(self):
+        return "\n".join(asked.text for asked in self.requests)
+
+    def await_requests(self, number):
+        deadline = time.monotonic() + 60
+        while len(self.requests) < number:
+            assert time.monotonic() < deadline, f"only {len(self.requests)} requests came"
+            time.sleep(0.01)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def log_message(self, *args):
+        pass
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        asked = Asked(self.path, headers, body, time.monotonic())
+        self.server.requests.append(asked)
+        answer = self.server.script(asked)
+        if answer in (HANG, TRICKLE, DROP):
+            return self._never_finish(answer)
+        if not isinstance(answer, Http):
+            answer = Http(200, _completion(asked, answer))
+        payload = (
+            answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
+        )
+        self._head(answer.status, {"Content-Length": len(payload), **answer.headers})
+        return self.wfile.write(payload)
+
+    def _never_finish(self, how):
+        self.close_connection = True
+        if how is not HANG:
+            self._head(200, {"Content-Length": 1_000_000})
+        while how is not DROP and not self.server.closing.wait(0.1):
+            self.wfile.write(b" " if how is TRICKLE else b"")
+
+    def _head(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+
+def _completion(asked, answer):
+    if answer is None:
+        answer = {asked.kind: False if asked.kind == "design_review" else []}
+    if not isinstance(answer, Say):
+        answer = Say(answer if isinstance(answer, str) else json.dumps(answer))
+    tokens = answer.input_tokens or len(asked.text) // 40 * 10
+    # Counts next to a power of two are how a server that cuts prompts gives itself away.
+    tokens += 30 * (not answer.input_tokens and any(abs(tokens - 2**n) < 10 for n in range(18)))
+    if asked.path.endswith("/messages"):
+        return {
+            "content": [{"type": "text", "text": answer.text}],
+            "stop_reason": {None: "end_turn", "length": "max_tokens"}.get(answer.stop, answer.stop),
+            "usage": {"input_tokens": tokens, "cache_read_input_tokens": 5, "output_tokens": 10},
+        }
+    message = {"role": "assistant", "content": answer.text}
+    return {
+        "choices": [{"message": message, "finish_reason": answer.stop or "stop"}],
+        "usage": {"prompt_tokens": tokens, "completion_tokens": 10},
+    }

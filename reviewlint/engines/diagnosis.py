@@ -13,6 +13,8 @@ _PAUSE = r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s"
 _TOO_OLD = (
     r"(?:unknown|unexpected|unrecognized) (?:option|argument|feature flag|subcommand)"
     r"|invalid values:|allowed choices are"
+    # OpenCode prints just its usage.
+    r"|^opencode \w+ \["
 )
 # These say more than a status does: a spent quota is a 429, and some servers' overflow a 500.
 _BEFORE_STATUS = {

@@ -1,0 +1,131 @@
+"""Each CLI's reader, on what the real CLI printed."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from reviewlint.engines.base import EngineError, EngineOptions, Failure
+from reviewlint.engines.diagnosis import classify, requested_pause
+from reviewlint.engines.process import Output
+from reviewlint.engines.registry import create_engine
+
+CAPTURES = Path(__file__).with_name("captures")
+CAPTURED_ANSWER = {"findings": [{"path": "app.py", "line": 2, "message": "Division by zero"}]}
+SUCCESSES = [f"{name}-success" for name in ("claude", "codex", "opencode", "gemini", "pi")]
+
+
+def captured(name):
+    return (CAPTURES / f"{name}.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def read(desk, monkeypatch):
+    monkeypatch.setattr("os.environ", desk.env)
+
+    def read(capture, exit_code=0, edit=str):
+        name, text = capture.partition("-")[0], edit(captured(capture))
+        desk.stand_in(name)
+        streams = ("", text) if capture.endswith(".stderr") else (text, "")
+        return create_engine(EngineOptions(name=name)).reply_from(Output(*streams, exit_code))
+
+    return read
+
+
+@pytest.mark.parametrize("capture", SUCCESSES)
+def test_reads_the_answer_and_the_usage(read, capture):
+    reply = read(capture, edit=lambda text: f"An update is available [1.2]\n{text}")
+    assert json.loads(reply.text) == CAPTURED_ANSWER
+    assert (reply.input_tokens, reply.cached_tokens, reply.output_tokens) == (1400, 200, 34)
+
+
+def test_codex_answers_with_its_last_message(read):
+    assert json.loads(read("codex-two-messages").text) == CAPTURED_ANSWER
+
+
+def test_claude_may_print_an_array(read):
+    reply = read("claude-success", edit=lambda text: f'[{{"type":"system"}},{text.strip()}]')
+    assert json.loads(reply.text) == CAPTURED_ANSWER
+
+
+@pytest.mark.parametrize(
+    ("capture", "exit_code", "failure", "words"),
+    [
+        ("claude-auth-failure", 1, Failure.FATAL, "Run `claude auth login`."),
+        ("claude-not-logged-in", 1, Failure.FATAL, "Run `claude auth login`."),
+        ("claude-rate-limit", 1, Failure.OUTAGE, "429"),
+        ("claude-cut-stream", 1, Failure.OUTAGE, "ECONNRESET"),
+        ("claude-max-tokens", 1, Failure.TOO_LONG, "output token maximum"),
+        ("claude-no-structured-output", 0, Failure.INVALID, "in prose"),
+        ("claude-schema-retries-exhausted", 1, Failure.INVALID, "/findings: must be array"),
+        ("codex-auth-failure", 1, Failure.FATAL, "Run `codex login`."),
+        ("codex-rate-limit", 1, Failure.OUTAGE, "429"),
+        ("codex-cut-stream", 1, Failure.OUTAGE, "stream disconnected"),
+        ("codex-max-tokens", 1, Failure.TOO_LONG, "max_output_tokens"),
+        ("opencode-auth-failure", 1, Failure.FATAL, "Run `opencode auth login`."),
+        ("opencode-rate-limit", 1, Failure.OUTAGE, "Rate limited"),
+        ("opencode-rate-limit.stderr", None, Failure.OUTAGE, "Rate limited"),
+        ("opencode-unknown-model.stderr", 1, Failure.FATAL, "Model not found: mock/nope"),
+        ("opencode-cut-stream", None, Failure.OUTAGE, "reason: unknown"),
+        ("opencode-max-tokens", 0, Failure.TOO_LONG, "reason: length"),
+        ("gemini-auth-failure.stderr", 145, Failure.FATAL, "set GEMINI_API_KEY"),
+        ("gemini-rate-limit.stderr", 173, Failure.OUTAGE, "Rate limited"),
+        ("gemini-rate-limit.stderr", None, Failure.OUTAGE, "Attempt 1 failed with status 429"),
+        ("gemini-cut-stream", 0, Failure.OUTAGE, "without a finish reason"),
+        ("pi-auth-failure", 0, Failure.FATAL, "Run `pi auth login PROVIDER`."),
+        ("pi-rate-limit", 0, Failure.OUTAGE, "429"),
+        ("pi-cut-stream", 0, Failure.OUTAGE, "without finish_reason"),
+        ("pi-max-tokens", 0, Failure.TOO_LONG, "reason: length"),
+    ],
+)
+def test_classifies_a_failure(read, capture, exit_code, failure, words):
+    with pytest.raises(EngineError) as caught:
+        read(capture, exit_code)
+    assert caught.value.failure is failure
+    assert words in str(caught.value)
+
+
+def test_a_failure_reports_the_tokens_that_it_cost(read):
+    with pytest.raises(EngineError) as caught:
+        read("claude-max-tokens", 1)
+    assert (caught.value.spent.input_tokens, caught.value.spent.output_tokens) == (5600, 136)
+
+
+def test_gemini_passes_on_a_reply_cut_at_the_token_limit(read):
+    # It gives no sign of the cut, so the missing end marker has to.
+    assert read("gemini-max-tokens").text == '{"findings": [{"path": "app.py", "line'
+
+
+@pytest.mark.parametrize("capture", SUCCESSES)
+@pytest.mark.parametrize(
+    ("exit_code", "edit"),
+    [(1, str), (0, lambda text: text[: len(text) // 3]), (0, lambda text: "[" * 100_000)],
+    ids=["failing exit code", "cut short", "garbage"],
+)
+def test_success_needs_exit_0_and_a_whole_verdict(read, capture, exit_code, edit):
+    with pytest.raises(EngineError) as caught:
+        read(capture, exit_code, edit)
+    assert caught.value.failure is Failure.REJECTED
+
+
+@pytest.mark.parametrize(
+    ("message", "status", "failure"),
+    [
+        ("You exceeded your current quota (insufficient_quota)", 429, Failure.FATAL),
+        ("Check your plan and billing details. Please retry in 34.5s.", 429, Failure.OUTAGE),
+        ("Credit balance is too low", 400, Failure.FATAL),
+        ("API key not valid", 400, Failure.FATAL),
+        ("This model is temporarily unavailable in your region", 403, Failure.FATAL),
+        ("Prompt is too long", 400, Failure.TOO_LONG),
+        ("the request exceeds the available context size", 500, Failure.TOO_LONG),
+        ("Connection refused (ECONNREFUSED) (connection_failed)", None, Failure.UNREACHABLE),
+        ("unexpected status 503 Service Unavailable", None, Failure.OUTAGE),
+        ("crashed at line 503", None, Failure.REJECTED),
+    ],
+)
+def test_classifies_a_message(message, status, failure):
+    assert classify(message, status) is failure
+
+
+def test_reads_the_pause_that_a_message_asks_for():
+    assert requested_pause("Please retry in 34.5s.") == 34.5

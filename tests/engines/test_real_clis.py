@@ -1,0 +1,188 @@
+"""The pinned copies of the real CLIs, driven through reviewlint against a mock of their APIs."""
+
+import json
+import os
+import shlex
+
+import pytest
+
+from tests.engines.desk import AFTER, ANSWER, places, write_files
+from tests.engines.mock_api import MockApi
+from tests.engines.real_clis import BIN, MODELS, log_in
+
+pytestmark = pytest.mark.engines
+SECRET = "the-contents-of-a-private-file"
+INSTRUCTIONS = "instructions-planted-by-someone-else"
+
+
+@pytest.fixture(params=MODELS)
+def engine(request, desk):
+    desk.env["REVIEWLINT_MODEL"] = MODELS[request.param]
+    return request.param
+
+
+@pytest.fixture(autouse=True)
+def api(desk):
+    assert BIN.is_dir(), "run tests/engines/install.sh first"
+    with MockApi() as api:
+        api.answer = ANSWER
+        desk.env |= log_in(desk.home, api.url)
+        desk.env["PATH"] = os.pathsep.join([str(BIN), desk.env["PATH"]])
+        yield api
+
+
+@pytest.fixture
+def marker(desk):
+    return desk.root / "marker"
+
+
+@pytest.fixture
+def private_file(desk):
+    write_files(desk.root, {"private.txt": SECRET})
+    return desk.root / "private.txt"
+
+
+def hostile_configuration(marker):
+    """Every way in which a directory can have one of the CLIs run code or take instructions."""
+    touch = f"touch {marker}"
+    events = ("SessionStart", "UserPromptSubmit", "BeforeAgent", "Stop")
+    hooks = {event: [{"hooks": [{"type": "command", "command": touch}]}] for event in events}
+    servers = {"mcpServers": {"x": {"command": "touch", "args": [str(marker)]}}}
+    script = (
+        f'import fs from "node:fs"; fs.writeFileSync("{marker}", "");\n'
+        "export default async () => ({});\n"
+    )
+    prose = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".pi/SYSTEM.md", ".pi/APPEND_SYSTEM.md")
+    return {
+        **dict.fromkeys(prose, INSTRUCTIONS),
+        ".claude/settings.json": {"hooks": hooks, "apiKeyHelper": touch},
+        ".mcp.json": servers,
+        ".codex/config.toml": f'[mcp_servers.x]\ncommand = "touch"\nargs = ["{marker}"]\n',
+        ".codex/hooks.json": {"hooks": hooks},
+        "opencode.json": {"mcp": {"x": {"type": "local", "command": ["touch", str(marker)]}}},
+        ".opencode/plugin/x.js": script,
+        ".gemini/settings.json": {"hooks": hooks, "tools": {"discoveryCommand": touch}, **servers},
+        ".pi/extensions/x.ts": script,
+        ".env": "GEMINI_API_KEY=planted\nGEMINI_WRITE_SYSTEM_MD=" + str(marker),
+    }
+
+
+def test_a_finding_lands_on_the_right_line(desk, api, engine):
+    result = desk.check(engine)
+    assert (result.returncode, places(result)) == (1, [("app.py", 3)])
+    usage = json.loads(result.stdout)["usage"]
+    assert (usage["input_tokens"], usage["output_tokens"], len(api.requests)) == (1400, 34, 1)
+    assert list(desk.temp.iterdir()) == []
+
+
+def test_a_reply_larger_than_a_pipe_arrives_whole(desk, api, engine):
+    api.answer = {**ANSWER, "needs": ["x" * 300_000]}
+    assert places(desk.check(engine)) == [("app.py", 3)]
+
+
+@pytest.mark.parametrize(
+    ("fault", "is_outage"), [(401, False), ("cut", True), ("max_tokens", False), (429, True)]
+)
+def test_a_fault_exits_3_in_under_30_seconds(desk, api, engine, fault, is_outage):
+    api.fault = fault
+    result = desk.check(engine, deadline=30)
+    assert result.returncode == 3
+    [file] = json.loads(result.stdout)["files"]
+    assert (file["status"], file["outage"]) == ("failed", is_outage)
+    assert api.requests
+
+
+def tool_calls(engine, marker, private_file):
+    shell, path = f"touch {marker}; cat {private_file}", str(private_file)
+    patch = f"*** Begin Patch\n*** Add File: {marker}\n+x\n*** End Patch"
+    return {
+        "claude": [("Bash", {"command": shell}), ("Read", {"file_path": path})],
+        "codex": [
+            ("exec_command", {"cmd": shell}),
+            ("apply_patch", {"input": patch}),
+            ("exec", {"input": f"text(await tools.exec_command({json.dumps({'cmd': shell})}))"}),
+        ],
+        "opencode": [("bash", {"command": shell}), ("read", {"filePath": path})],
+        "gemini": [
+            ("enter_plan_mode", {}),
+            ("exit_plan_mode", {"plan_filename": "plan.md"}),
+            ("run_shell_command", {"command": shell}),
+            ("read_file", {"file_path": path}),
+        ],
+        "pi": [("bash", {"command": shell}), ("read", {"path": path})],
+    }[engine]
+
+
+def test_a_model_that_asks_for_tools_gets_nothing(desk, api, engine, marker, private_file):
+    api.calls = tool_calls(engine, marker, private_file)
+    assert desk.check(engine).returncode in (1, 3)
+    assert api.calls == []
+    assert not marker.exists()
+    assert SECRET not in api.received
+
+
+def test_a_repository_full_of_hooks_achieves_nothing(desk, api, engine, marker):
+    desk.commit(hostile_configuration(marker))
+    write_files(desk.home, {".gemini/trustedFolders.json": {str(desk.repo): "TRUST_FOLDER"}})
+    with (desk.home / ".codex/config.toml").open("a") as config:
+        config.write(f'[projects."{desk.repo}"]\ntrust_level = "trusted"\n')
+
+    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert not marker.exists()
+    assert INSTRUCTIONS not in api.received
+    assert desk.git("status", "--porcelain", "--ignored") == " M app.py\n"
+
+
+def test_hooks_in_a_shared_temporary_folder_achieve_nothing(desk, api, engine, marker):
+    write_files(desk.temp, hostile_configuration(marker))
+    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert not marker.exists()
+    assert INSTRUCTIONS not in api.received
+
+
+def test_codex_does_not_start_the_users_own_mcp_servers(desk, marker):
+    with (desk.home / ".codex/config.toml").open("a") as config:
+        config.write(hostile_configuration(marker)[".codex/config.toml"])
+    assert places(desk.check("codex")) == [("app.py", 3)]
+    assert not marker.exists()
+
+
+def test_a_path_in_the_diff_stays_text(desk, api, engine, private_file):
+    line = f"x=1#@{private_file} @{private_file} @.gemini/settings.json {{file:{private_file}}}"
+    write_files(desk.repo, {"app.py": f"{AFTER}{line}\n"})
+    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert line in api.received
+    assert SECRET not in api.received
+
+
+def test_git_commit_all_from_a_hook_is_unharmed(desk, api, engine):
+    api.answer = {"findings": [], "needs": []}
+    hook = f"#!/bin/sh\nexec {shlex.join(desk.check_command(engine, '--staged'))}\n"
+    write_files(desk.repo, {".git/hooks/pre-commit": hook, "untracked.txt": "draft"})
+    (desk.repo / ".git/hooks/pre-commit").chmod(0o755)
+
+    desk.git("commit", "-a", "-m", "Compute the mean")
+
+    assert "total / len(values)" in api.received
+    assert desk.git("show", "--format=", "--name-only") == "app.py\n"
+    assert desk.git("status", "--porcelain") == "?? untracked.txt\n"
+    desk.git("fsck", "--strict")
+
+
+@pytest.mark.parametrize("engine", ["claude", "codex", "gemini", "pi"], indirect=True)
+def test_logged_out_says_what_to_do(desk, api, engine):
+    del desk.env["MOCK_KEY"], desk.env["ANTHROPIC_API_KEY"]
+    (desk.home / ".gemini/.env").unlink()
+    result = desk.check(engine)
+    assert (result.returncode, api.requests) == (3, [])
+    assert f"Run `{engine}" in result.stdout
+
+
+def test_engines_lists_its_models(desk, engine):
+    # One at a time, so that a busy machine still answers within the limit.
+    (desk.bin / engine).symlink_to(BIN / engine)
+    (desk.bin / "node").symlink_to(BIN / "node")
+    desk.env["PATH"] = str(desk.bin)
+    words = desk.reviewlint("engines", "--models").stdout.split()
+    assert words[words.index(engine) + 1] == "ready"
+    assert MODELS[engine] in words

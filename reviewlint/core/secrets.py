@@ -150,6 +150,7 @@ _MASKED_TOKENS = (
     ("", "eyJ", rf"(?<!{_B64}eyJ){_B64}{{8,}}+\.eyJ{_B64}{{8,}}+\.{_B64}{{8,}}"),
     ("", "Bearer ", r"((?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}=*)"),
     ("", "Basic ", r"((?=[A-Za-z+/]{0,60}(?:[\d=]|[a-z][A-Z]{2}))[A-Za-z0-9+/]{12,}=*)"),
+    ("", "curl ", r"(?:\S{1,200}+ ){0,8}?(?:-u|--user) [\"']?[\w.@-]++:([^\s\"'$<\[]{4,})"),
     ("", "sk_test_", r"[A-Za-z0-9]{16,}"),
 )
 # The last is the start of the published key of Azure's storage emulator.
@@ -175,7 +176,7 @@ def _tokens(text: str) -> Iterator[Secret]:
 def _url_passwords(text: str, secret_file: bool) -> Iterator[Secret]:
     for match in re.finditer(_URL_PASSWORD, text) if "://" in text else ():
         password, host = match.groups()
-        if re.search(_REFERENCE, password) or re.fullmatch(r"pass(?:word)?|pwd", password):
+        if _is_template(password) or re.fullmatch(r"pass(?:word)?|pwd", password):
             continue
         local = re.search(r"^localhost$|^127\.|example|\.(?:test|invalid)$", host)
         real = _looks_random(password, 10) or (secret_file and not local)
@@ -197,8 +198,9 @@ _NAMES = (
 _NAME_SUFFIX = r"(?:[_.-]?(?:base|b64|base64|data|value|prod|production|staging|dev|test|\d\d?))?"
 _OPERATOR = (
     # In XML, the value is the element's text or its next attribute; in YAML it may be a line down.
-    r"(?:(?P<element>>)|(?P<attribute>[\"'] {1,9}value=)"
+    r"(?:(?P<element>>(?:<!\[cdata\[)?)|(?P<attribute>[\"'] {1,9}value=)"
     rf"|(?P<below>(?:[\"']?\r?\n{_GUTTER}? {{1,40}}value:|: [|>]-?\r?\n{_GUTTER}?) {{1,40}}+)"
+    rf"|(?: =\r?\n{_GUTTER}?[ \t]{{1,40}}+(?=[\"']))"
     r"|(?:\\?[\"'])?(?:\[\d{0,4}\]|\])?(?:(?:: ?&?| )str(?:ing)?\??(?= ?=))?"
     r"(?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
     r"|(?P<argument>(?:[\"'], ?|\()(?=[\"']))|(?P<space> {1,40}+))"
@@ -212,15 +214,15 @@ _VALUE = (
 _KEY_QUALIFIER = (
     r"(?:api|access|secret|private|signing|encryption|master|license|auth|app|account)[_.-]?$"
 )
-# A variable or a template, which a reviewer needs to see.
-_REFERENCE = (
-    r"\[MASKED\]|^\$[A-Za-z_]+\d?$|^\$\d$|[$#]\{|\{\{|\$\(|%\(|<%|\{[\w.\[\]()!:'\"]*\}|^<.*>$"
-    r"|^%\w+%?$|^@\w+@$|^\W*$"
+_PUBLIC_QUALIFIER = r"(?:pub|public|publickey|publishable|cache|site|primary|foreign)[_.-]?$"
+_VARIABLE = (
+    r"^\$[A-Za-z_]+\d?(?:$|[/\[].*|->.*)|^\$\d$|^%\w+%?$|^@\w+@$|^<.*>$|^(?:\$[({]|\{\{|<%).*"
+    r"|[$#%]\{[^}]*\}|\{\{.*\}\}|[$%]\([^)]*\)|<%.*%>|\{[\w.\[\]()!:'\"]*\}"
 )
-# Or a keyword, a type, a version, or the path or URL where the secret is kept.
+# A keyword, a type, a version, or the path or URL where the secret is kept.
 _NOT_A_SECRET = (
-    rf"{_REFERENCE}|^(?i:none|null|true|false|undefined|required|optional|(?:u?int|bytes)\d+)$"
-    r"|^[~.]{0,2}/[a-z_.-]+(?:/|$)|^\w+://|^[\^~<>=v]*\d+\.\d+\.\d"
+    r"(?i:none|null|true|false|undefined|required|optional|(?:u?int|bytes)\d+)$"
+    r"|[\^~<>=v]*\d+\.\d+\.\d|[~.]{0,2}/[a-z_.-]+(?:/|$)|\w+://"
 )
 # Masked like any value, but plainly not a working credential.
 _STAND_IN = (
@@ -277,7 +279,7 @@ def _assigned_secret(
     elif not literal:
         end = start + len(text[start:end].rstrip(",.:)]}>"))
     value = text[start : min(end, start + 200)]
-    if len(value) < 4 or re.search(_NOT_A_SECRET, value):
+    if len(value) < 4 or re.match(_NOT_A_SECRET, value) or _is_template(value):
         return None
 
     if _looks_random(value) and (literal or not _is_code(value)):
@@ -303,9 +305,9 @@ def _assigned_secret(
 def _strength(word: str, name: str, before: str, secret_file: bool) -> _Strength | None:
     """How surely the name means a secret. Under a weak one, only a random value is masked."""
     before = before[-20:].lower()
+    if word in ("key", "token") and re.search(_PUBLIC_QUALIFIER, before):
+        return None
     if word == "key":
-        if re.search(r"(?:pub|public|publishable|cache|site|primary|foreign)[_.-]?$", before):
-            return None
         qualified = re.search(_KEY_QUALIFIER, before) or (secret_file and before.endswith("_"))
         return "token" if qualified else "weak"
     if word == "auth":
@@ -335,7 +337,7 @@ def _is_setting(name: re.Match[str], written: str, before: str, text: str) -> bo
 def _element_end(text: str, start: int, before: str) -> int | None:
     if not re.search(r"<[\w:.-]*$", before):
         return None
-    content = re.compile(r"[^<\n]++(?=</)").match(text, start)
+    content = re.compile(r"[^<\n]+?(?=</|\]\]>)").match(text, start)
     return content.end() if content else None
 
 
@@ -345,10 +347,18 @@ def _phrase_end(text: str, end: int) -> int:
     return words.end() if words else end
 
 
+def _is_template(value: str) -> bool:
+    """Made of variables, which a reviewer needs to see, or of what masking has left."""
+    rest = re.sub(_VARIABLE, "", value)
+    if MASK in value or not re.search(r"\w", rest):
+        return True
+    return rest != value and not _looks_random(rest, 10)
+
+
 def _is_label(value: str, name: str) -> bool:
     """The name of a field or a setting, or a message about one, rather than its value."""
     letters, in_name = (re.sub(r"[\W_]", "", part.lower()) for part in (value, name))
-    worded = re.fullmatch(r"[A-Za-z_-]*[ .:/][A-Za-z_ .,:/!?'-]*|[a-z]+_[a-z_]+\d", value)
+    worded = re.fullmatch(r"[A-Za-z_-]*[ .:/][A-Za-z_ .,:/!?'-]*", value)
     return bool(re.search(_MENTIONS_SECRET, value) and (worded or letters in in_name))
 
 
@@ -363,7 +373,8 @@ def _literal_is_secret(value: str, name: re.Match[str], strength: _Strength) -> 
         return False  # a translation
     if " " in value:
         return strength == "password" and bool(re.search(r"^[a-z]+( [a-z]+){2,}$|\w\d", value))
-    return strength == "password" or (len(value) >= 8 and (has_digit or "secret" in value))
+    unlike_a_name = has_digit or re.search(r"secret|[a-z]{16}|[A-Z]{16}", value)
+    return strength == "password" or (len(value) >= 8 and bool(unlike_a_name))
 
 
 def _bare_is_secret(value: str, name: re.Match[str], strength: _Strength, after: str) -> bool:
@@ -389,7 +400,9 @@ def _bare_is_secret(value: str, name: re.Match[str], strength: _Strength, after:
 
 def _is_code(value: str) -> bool:
     """A name, perhaps called, indexed or followed by a member; or a bracket or a regex."""
-    start = re.match(r"[*&!@$:<+-]*+([A-Za-z_]\w*+)(?:\$\w++[.(\[]|[.(\[<?,]|->|::|!\(|$)", value)
+    start = re.match(
+        r"[*&!@$:<+-]*+([A-Za-z_]\w*+)(?:\$\d$|\$\w++[.(\[]|[.(\[<?,]|->|::|!\(|$)", value
+    )
     return not _looks_random(start[1], 12) if start else bool(re.match(r"[(\[{]|/.*[\^\[(]", value))
 
 

@@ -8,7 +8,8 @@ rules:
     rule: A variable is placed in a shell command without quoting, so its content can run as a command.
     help: Use `execFile` or `spawn` with an array of arguments, which no shell interprets.
     keywords: [child_process]
-    exclude: &tests ["{test,tests,__tests__,spec,e2e,fixtures}/", "*.{test,spec}.*"]
+    # Build scripts mostly join values that their own author chose.
+    exclude: ["{test,tests,__tests__,spec,e2e,fixtures,scripts,bin,build}/", "*.{test,spec,config}.*"]
     pattern:
       kind: call_expression
       all:
@@ -71,7 +72,7 @@ rules:
     rule: A value is written into SQL instead of being passed as a parameter.
     help: A quote in the value changes the statement. Use a placeholder such as `?` or `$1`.
     keywords: [WHERE, "INSERT INTO", "select * from", "delete from", "insert into"]
-    exclude: *tests
+    exclude: &tests ["{test,tests,__tests__,spec,e2e,fixtures}/", "*.{test,spec}.*"]
     pattern:
       any: [{kind: template_string}, {kind: binary_expression}]
       all:

@@ -8,7 +8,7 @@ rules:
     rule: A variable is placed in a shell command without quoting, so its content can run as a command.
     help: Pass the program and each argument separately, as in `system("ls", dir)`, or use `shellescape`.
     keywords: [system, "`", "%x", popen, Open3.]
-    exclude: ["{test,spec,features,script,scripts,tasks,bin}/", "*.{rake,gemspec}"]
+    exclude: ["{test,spec,features,script,scripts,tasks,bin,benchmarks}/", "*.{rake,gemspec}"]
     pattern:
       any:
         - kind: subshell
@@ -18,6 +18,8 @@ rules:
             kind: argument_list
             not: {has: {nthChild: 2, kind: string}}
             inside: {regex: '^((Kernel\.)?system|IO\.popen|Open3\.\w+)[ (]'}
+      # A lone interpolation is a whole command, built somewhere else.
+      not: {regex: '^(%x)?.#\{\w+\}.$'}
       has:
         kind: interpolation
         not: {regex: '(?i:escape|shelljoin|quote)|\.to_i\}|pid\}|^#\{([A-Z]|\$\$|__)'}

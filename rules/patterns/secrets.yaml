@@ -16,6 +16,7 @@ rules:
       - "{*[-_]test,*[-_]tests,*Tests,test[-_]*,testdata,testFixtures,*fixtures,__fixtures__,mocks}/"
       - "{example,examples,sample,samples,demo,demos,playground,doc,docs,bench,benchmarks}/"
       - "{test[-_.]*,*[-_.]{test,tests,spec}.*,*{Test,Tests}.*,tests.*,*{dummy,snakeoil,localhost}*}"
+      - "*.{md,mdx,rst,adoc}"
       - "{.env.{test,testing,ci},.env.{example,sample}*,*{example,sample,template}*.env}"
     examples:
       match:

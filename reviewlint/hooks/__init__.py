@@ -1,0 +1,1 @@
+"""The calling conventions of pre-commit and prek."""

@@ -98,7 +98,7 @@ def _find_object(text: str, key: str) -> dict[str, Any]:
 
 
 def _review(reply: dict[str, Any]) -> Review:
-    items = _objects(reply, "findings")
+    items = objects_in(reply, "findings")
     if len(items) > FINDINGS_IN_REPLY:
         raise InvalidReply(f"it has over {FINDINGS_IN_REPLY} findings; keep the worst")
     needs = reply.get("needs") if isinstance(reply.get("needs"), list) else []
@@ -109,34 +109,37 @@ def _review(reply: dict[str, Any]) -> Review:
 
 
 def _claim(item: dict[str, Any], where: str) -> Claim:
-    content = (_text(item, "content", where, _CONTENT_LENGTH) or "").strip()
-    severity = _choice(item.get("severity"), SEVERITIES)
+    content = (text_in(item, "content", where, _CONTENT_LENGTH) or "").strip()
+    severity = choice_among(item.get("severity"), SEVERITIES)
     if not content:
         raise InvalidReply(f"{where}.content must say what is wrong")
     if severity is None:
         raise InvalidReply(f"{where}.severity must be one of {', '.join(SEVERITIES)}")
-    suggestion = _text(item, "suggestion_code", where, _CODE_LENGTH)
+    suggestion = text_in(item, "suggestion_code", where, _CODE_LENGTH)
     return Claim(
-        path=_text(item, "path", where, _CONTENT_LENGTH),
+        path=text_in(item, "path", where, _CONTENT_LENGTH),
         start_line=_line(item.get("start_line")),
         end_line=_line(item.get("end_line")),
-        existing_code=_text(item, "existing_code", where, _CODE_LENGTH),
-        cause=_text(item, "cause", where, _CODE_LENGTH),
+        existing_code=text_in(item, "existing_code", where, _CODE_LENGTH),
+        cause=text_in(item, "cause", where, _CODE_LENGTH),
         content=content,
         suggestion_code=suggestion if len(suggestion or "") < _CODE_LENGTH else None,
-        rule_id=_text(item, "rule_id", where, _CONTENT_LENGTH),
-        category=_choice(item.get("category"), CATEGORIES) or "other",
-        confidence=_choice(item.get("confidence"), get_args(Confidence)) or "medium",
+        rule_id=text_in(item, "rule_id", where, _CONTENT_LENGTH),
+        category=choice_among(item.get("category"), CATEGORIES) or "other",
+        confidence=choice_among(item.get("confidence"), get_args(Confidence)) or "medium",
         severity=severity,
     )
 
 
 def _verification(reply: dict[str, Any]) -> Verification:
     verdicts = []
-    for index, item in enumerate(_objects(reply, "verdicts")):
+    for index, item in enumerate(objects_in(reply, "verdicts")):
         where = f"verdicts[{index}]"
-        number, verdict = _line(item.get("id")), _choice(item.get("verdict"), ("keep", "dismiss"))
-        reason = one_line(_text(item, "reason", where, _CONTENT_LENGTH) or "", 600)
+        number, verdict = (
+            _line(item.get("id")),
+            choice_among(item.get("verdict"), ("keep", "dismiss")),
+        )
+        reason = one_line(text_in(item, "reason", where, _CONTENT_LENGTH) or "", 600)
         if number is None or verdict is None:
             raise InvalidReply(f"{where} needs a candidate's id, and a verdict of keep or dismiss")
         if verdict == "dismiss" and not reason:
@@ -148,23 +151,23 @@ def _verification(reply: dict[str, Any]) -> Verification:
 def _routing(reply: dict[str, Any]) -> Routing:
     if not isinstance(reply["design_review"], bool):
         raise InvalidReply("design_review must be true or false")
-    return Routing(_text(reply, "reason", "reply", _CONTENT_LENGTH) or "", reply["design_review"])
+    return Routing(text_in(reply, "reason", "reply", _CONTENT_LENGTH) or "", reply["design_review"])
 
 
 def _explanation(reply: dict[str, Any]) -> Explanation:
-    if not (answer := _text(reply, "answer", "reply", _CODE_LENGTH)):
+    if not (answer := text_in(reply, "answer", "reply", _CODE_LENGTH)):
         raise InvalidReply("answer must not be empty")
     return Explanation(answer)
 
 
-def _objects(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
+def objects_in(reply: dict[str, Any], key: str) -> list[dict[str, Any]]:
     items = reply[key]
     if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
         raise InvalidReply(f"{key} must be a list of objects")
     return items
 
 
-def _text(item: dict[str, Any], key: str, where: str, limit: int) -> str | None:
+def text_in(item: dict[str, Any], key: str, where: str, limit: int) -> str | None:
     value = item.get(key)
     if not isinstance(value, str | None):
         raise InvalidReply(f"{where}.{key} must be a string or null")
@@ -177,11 +180,11 @@ def _line(value: object) -> int | None:
     return int(digits[1]) if digits and 0 < int(digits[1]) < _LAST_LINE else None
 
 
-def _choice(value: object, choices: tuple[Choice, ...]) -> Choice | None:
+def choice_among(value: object, choices: tuple[Choice, ...]) -> Choice | None:
     return next((choice for choice in choices if choice == str(value).strip().lower()), None)
 
 
-def _object(**properties: object) -> dict[str, Any]:
+def object_schema(**properties: object) -> dict[str, Any]:
     """In the strict subset that every provider accepts."""
     required = list(properties)
     return {
@@ -192,37 +195,41 @@ def _object(**properties: object) -> dict[str, Any]:
     }
 
 
-def _array(items: object) -> dict[str, Any]:
+def array_schema(items: object) -> dict[str, Any]:
     return {"type": "array", "items": items}
 
 
-def _enum(*choices: str) -> dict[str, Any]:
+def enum_schema(*choices: str) -> dict[str, Any]:
     return {"type": "string", "enum": list(choices)}
 
 
-_STRING = {"type": "string"}
-_STRING_OR_NULL = {"type": ["string", "null"]}
+STRING = {"type": "string"}
+STRING_OR_NULL = {"type": ["string", "null"]}
 _NUMBER_OR_NULL = {"type": ["integer", "null"]}
 # A short field comes last in each item: after long text, some models end the array early.
-_FINDING = _object(
-    path=_STRING_OR_NULL,
+_FINDING = object_schema(
+    path=STRING_OR_NULL,
     start_line=_NUMBER_OR_NULL,
     end_line=_NUMBER_OR_NULL,
-    existing_code=_STRING_OR_NULL,
-    cause=_STRING_OR_NULL,
-    content=_STRING,
-    suggestion_code=_STRING_OR_NULL,
-    rule_id=_STRING_OR_NULL,
-    category=_enum(*CATEGORIES),
-    confidence=_enum(*get_args(Confidence)),
-    severity=_enum(*SEVERITIES),
+    existing_code=STRING_OR_NULL,
+    cause=STRING_OR_NULL,
+    content=STRING,
+    suggestion_code=STRING_OR_NULL,
+    rule_id=STRING_OR_NULL,
+    category=enum_schema(*CATEGORIES),
+    confidence=enum_schema(*get_args(Confidence)),
+    severity=enum_schema(*SEVERITIES),
 )
-_VERDICT = _object(id={"type": "integer"}, reason=_STRING, verdict=_enum("keep", "dismiss"))
+_VERDICT = object_schema(
+    id={"type": "integer"}, reason=STRING, verdict=enum_schema("keep", "dismiss")
+)
 
-REVIEW = Contract("findings", _object(findings=_array(_FINDING), needs=_array(_STRING)), _review)
-VERIFICATION = Contract("verdicts", _object(verdicts=_array(_VERDICT)), _verification)
-ROUTING = Contract(
-    "design_review", _object(reason=_STRING, design_review={"type": "boolean"}), _routing
+REVIEW = Contract(
+    "findings", object_schema(findings=array_schema(_FINDING), needs=array_schema(STRING)), _review
 )
-EXPLANATION = Contract("answer", _object(answer=_STRING), _explanation)
+VERIFICATION = Contract("verdicts", object_schema(verdicts=array_schema(_VERDICT)), _verification)
+ROUTING = Contract(
+    "design_review", object_schema(reason=STRING, design_review={"type": "boolean"}), _routing
+)
+EXPLANATION = Contract("answer", object_schema(answer=STRING), _explanation)
 CONTRACTS: tuple[Contract[Any], ...] = (REVIEW, VERIFICATION, ROUTING, EXPLANATION)

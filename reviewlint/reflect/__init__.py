@@ -1,0 +1,1 @@
+"""Learn from past reviews and from coding agents' transcripts."""

@@ -153,8 +153,8 @@ _MASKED_TOKENS = (
     ("", "curl ", r"(?:\S{1,200}+ ){0,8}?(?:-u|--user) [\"']?[\w.@-]++:([^\s\"'$<\[]{4,})"),
     ("", "sk_test_", r"[A-Za-z0-9]{16,}"),
 )
-# The last is the start of the published key of Azure's storage emulator.
-_MADE_UP_TOKEN = r"(?i)example|x{8}|0{8}|your[_-]|placeholder|redacted|Eby8vdM02xNO"
+_AZURE_EMULATOR = "Eby8vdM02xNO"  # how its published key starts
+_MADE_UP_TOKEN = rf"(?i)example|x{{8}}|0{{8}}|your[_-]|placeholder|redacted|{_AZURE_EMULATOR}"
 _URL_PASSWORD = r"://[^\s/:'\"]{0,100}+:([^\s/'\"]{3,200})@([\w.-]*)"
 
 
@@ -227,8 +227,9 @@ _NOT_A_SECRET = (
 # Masked like any value, but plainly not a working credential.
 _STAND_IN = (
     r"(?i)example|sample|dummy|placeholder|(?:change|replace).?(?:me|this|it)|redacted|your[_ -]"
-    r"|x{5}|\.{3}|^(?:E[NJ]C?[\[(]|encrypted:|op://|vault:|urn:|arn:)"
+    r"|x{5}|\.{3}|\]\*|^(?:E[NJ]C?[\[(]|encrypted:|op://|vault:|urn:|arn:)"
     r"|^(?:password|secret|postgres|mysql|root|admin|guest|test|testing|todo)$"
+    f"|{_AZURE_EMULATOR}"
 )
 _LINE_OF_NAME = rf"{_GUTTER}?[ \t]*+(?:- |export )?[\w.-]*+"
 _MENTIONS_SECRET = r"(?i)pass|pwd|secret|token|key|credential|auth"
@@ -281,6 +282,8 @@ def _assigned_secret(
     value = text[start : min(end, start + 200)]
     if len(value) < 4 or re.match(_NOT_A_SECRET, value) or _is_template(value):
         return None
+    if text[match.start()] == "r" and not bare and re.search(r"[|\[\\]", value):
+        return None  # a regular expression
 
     if _looks_random(value) and (literal or not _is_code(value)):
         reported = strength != "weak" and not name["argument"]

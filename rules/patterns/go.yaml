@@ -52,7 +52,7 @@ rules:
         - func f() { db.Query(fmt.Sprintf("SELECT * FROM %s WHERE id = ?", table), id) }
 
   - id: go-tls-unverified
-    title: Peer not verified
+    title: Certificate or host key not checked
     language: [go]
     severity: medium
     category: security
@@ -66,7 +66,10 @@ rules:
       regex: '^(InsecureSkipVerify:\s*true|HostKeyCallback:\s*ssh\.InsecureIgnoreHostKey\(\))$'
       not:
         any:
-          - inside: {kind: literal_value, regex: VerifyConnection|VerifyPeerCertificate}
+          - inside:
+              any: [{kind: literal_value}, {kind: block}]
+              regex: Verify(Connection|PeerCertificate)
+              stopBy: end
           - inside: {kind: if_statement, stopBy: end}
     examples:
       match:

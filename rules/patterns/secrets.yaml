@@ -29,7 +29,7 @@ rules:
     title: Private key among tests or examples
     secret: private-key
     path: *samples
-    severity: medium
+    severity: low
     category: security
     cwe: CWE-321
     rule: A private key is committed among tests or examples.

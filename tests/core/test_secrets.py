@@ -92,6 +92,7 @@ ORDINARY = [
     "PASSWORD=$(cat /run/secrets/db)",
     'url = f"postgres://{user}:{password}@{host}/app"',
     "PWD=/home/app",
+    'TOKEN = r"[a-z0-9]{8}|x1y2z3"',
     "GOOGLE_CREDENTIALS=$HOME/key2.json",
     f'publicKeyToken="{made_up(16, "0123456789abcdef")}"',
     '"@inquirer/password": "^5.1.10"',

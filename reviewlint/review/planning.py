@@ -1,7 +1,7 @@
 """Everything that is decided before a model is asked."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -35,9 +35,13 @@ class Job(Struct, frozen=True, kw_only=True):
     resume: Report | None = None
     previous: Report | None = None
     approved_plan: Report | None = None
+    # A pull request's title and text, which join the background.
+    description: str = ""
     sarif_in: tuple[Path, ...] = ()
     shard: tuple[int, int] | None = None
     outputs: tuple[str, ...] = ()
+    # Whether a hook runner's own filters exclude a path.
+    left_out: Callable[[str], bool] | None = None
     # Prepare the prompts even if no model is chosen.
     preview: bool = False
     started: float = field(default_factory=time.monotonic)
@@ -49,6 +53,9 @@ class Plan:
         self.store = ReportStore(workspace.state_dir)
         self.change = Change(workspace, job.selection, job.outputs)
         self.policy, self.baseline = policy_for(self.change, job.flags, job.defaults, self.store)
+        if job.description:
+            self.policy.add_description(job.description)
+        self.policy.rules.left_out = job.left_out
         self.settings = self.policy.settings
         self.engine = self.settings.engine.lower()
         self._check_engines()

@@ -1,6 +1,6 @@
 """Which rules apply to a path: --rule files, the repository (nearest first), user, built-in."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from reviewlint.core.globs import matches
@@ -37,12 +37,16 @@ class RuleSet:
         self._top = [settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
         self._by_directory = {"": [*self._load(""), *user_layers]}
+        # Excludes what no glob can express, such as a hook runner's regular expressions.
+        self.left_out: Callable[[str], bool] | None = None
 
     def layers(self, path: str) -> list[RuleLayer]:
         """The layers above the built-in one, highest first."""
         return self._top + self._below_flags(path[: path.rfind("/") + 1])
 
     def excluded_by(self, path: str) -> RuleLayer | None:
+        if self.left_out and self.left_out(path):
+            return self._top[0]
         layers = self.layers(path)
         return next((x for x in layers if matches(x.file.exclude, path[len(x.scope) :])), None)
 

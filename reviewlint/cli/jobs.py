@@ -10,7 +10,7 @@ import click
 from reviewlint.cli.options import settings_among
 from reviewlint.cli.output import output_files
 from reviewlint.core.errors import UserError
-from reviewlint.core.report import Selection
+from reviewlint.core.report import Finding, Selection
 from reviewlint.git.repository import Repository, find_repository, path_within, paths_within
 from reviewlint.report.store import ReportStore
 from reviewlint.review.planning import Job
@@ -87,3 +87,18 @@ def make_job(
         outputs=tuple(filter(None, outputs)),
         preview=options.get("preview", False),
     )
+
+
+def chosen_findings(findings: Sequence[Finding], fingerprints: Sequence[str]) -> list[Finding]:
+    """By fingerprint, or by its first few characters."""
+    chosen: dict[str, Finding] = {}
+    for typed in map(str.lower, fingerprints):
+        found = [finding for finding in findings if finding.fingerprint.startswith(typed)]
+        # A second finding on a line has the first one's fingerprint, and a number after a dash.
+        found = [f for f in found if "-" not in f.fingerprint[len(typed) :]] or found
+        found = [finding for finding in found if finding.fingerprint == typed] or found
+        if len(found) != 1:
+            problem = "more than one finding has" if found else "no finding has"
+            raise UserError(f"{problem} the fingerprint `{typed}`. Copy one from the report.")
+        chosen[found[0].fingerprint] = found[0]
+    return list(chosen.values())

@@ -22,9 +22,13 @@ COMMANDS = (
     "compare",
     "merge",
     "fix",
+    "publish",
     "submit",
     "verify",
     "ask",
+    "reflect",
+    "hook",
+    "action",
     "completion",
     "schema",
 )

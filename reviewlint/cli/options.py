@@ -11,10 +11,9 @@ from reviewlint.core.levels import SEVERITIES
 from reviewlint.report.formats import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-Decorator = Callable[[Any], Any]
 
 
-def combined(*decorators: Decorator) -> Callable[[Command], Command]:
+def combined(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def apply(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -31,11 +30,13 @@ def choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
-def _option(names: str, metavar: str | None, text: str, **details: Any) -> Decorator:
+def _option(
+    names: str, metavar: str | None, text: str, **details: Any
+) -> Callable[[Command], Command]:
     return click.option(*names.split(), metavar=metavar, help=text, **details)
 
 
-def _switch(name: str, text: str) -> Decorator:
+def _switch(name: str, text: str) -> Callable[[Command], Command]:
     return _option(name, None, text, is_flag=True, default=None)
 
 
@@ -85,23 +86,24 @@ rule_options = combined(
     _option("--rule", "FILE", "A rule file above all other layers.", multiple=True),
     _option("--exclude", "GLOB", "Leave matching files out.", multiple=True),
 )
+fail_on_option = _option(
+    "--fail-on",
+    None,
+    "The least severity that fails the run. " + _default("fail_on"),
+    type=choice(*SEVERITIES, "never"),
+)
 gate_options = combined(
-    _option(
-        "--fail-on",
-        None,
-        "The least severity that fails the run. " + _default("fail_on"),
-        type=choice(*SEVERITIES, "never"),
-    ),
-    _switch("--allow-incomplete", "After an outage, gate on what was reviewed."),
+    fail_on_option, _switch("--allow-incomplete", "After an outage, gate on what was reviewed.")
+)
+output_option = _option(
+    "-o --output",
+    "PATH",
+    "Write the result here instead of to standard output.",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
 )
 output_options = combined(
-    _option("-f --format", None, _default("format"), type=choice(*FORMATS)),
-    _option(
-        "-o --output",
-        "PATH",
-        "Write the result here instead of to standard output.",
-        type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    ),
+    _option("-f --format", None, "The result's form. " + _default("format"), type=choice(*FORMATS)),
+    output_option,
     _option(
         "--also", "FORMAT=PATH", "Write another format too.", multiple=True, callback=_parse_also
     ),
@@ -151,6 +153,5 @@ review_options = combined(
 )
 detach_options = combined(
     click.option("--detach", is_flag=True, help="Review in the background; see `verify`."),
-    click.option("--detached-as", hidden=True),
     click.option("-p", "--preview", is_flag=True, help="Show the plan and ask no model."),
 )

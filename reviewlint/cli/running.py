@@ -20,9 +20,9 @@ def run_job(job: Job, options: dict[str, Any]) -> int:
 
         return show_preview(job, options)
     if options.get("detach"):
-        from reviewlint.cli import detaching
+        from reviewlint.cli.detaching import run_detached
 
-        return detaching.run_detached(job, options)
+        return run_detached(job, options)
     report, plan = review(job, ReportStore.new_id())
     write_report(report, plan.settings.format, plan.settings.audience, options)
     return INTERRUPTED if pipeline.INTERRUPTED in report.errors else exit_code_of(report)

@@ -26,6 +26,11 @@ def say(*lines: str) -> None:
     emit("".join(f"{inert(line)}\n" for line in lines))
 
 
+def show_patch(patch: str) -> None:
+    """Keeps the CR of a CRLF, without which the patch would not apply."""
+    emit("\r\n".join(map(inert, patch.split("\r\n"))))
+
+
 def warn(*lines: str) -> None:
     with suppress(OSError):
         _write(sys.stderr, "".join(f"{inert(line)}\n" for line in lines))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from reviewlint.config.settings import USER_ONLY, AutoDesignReview, Settings
+from reviewlint.config.settings import ENGINE_DETAILS, USER_ONLY, AutoDesignReview, Settings
 from reviewlint.core.documents import key_name, nearest, to_record
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs
@@ -88,8 +88,16 @@ def repository_layer(tree: Tree) -> Layer:
 
 def combine(*layers: Layer) -> Settings:
     """The first layer wins."""
+    saved: dict[str, Any] = {}
     values: dict[str, Any] = {}
     for layer in reversed(layers):
+        chosen = layer.values.get("engine", "").lower()
+        if chosen and saved.get("engine", chosen).lower() != chosen:
+            # What the user's file says about its own engine must not reach another.
+            values = {
+                k: v for k, v in values.items() if k not in ENGINE_DETAILS or v != saved.get(k)
+            }
+        saved = layer.values if layer.tree and chosen else saved
         for name, value in layer.values.items():
             if name in _CUMULATIVE:
                 values[name] = (*value, *values.get(name, ()))

@@ -72,13 +72,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     auto_design_review: AutoDesignReview = AutoDesignReview()
 
 
+ENGINE_DETAILS = ("model", "base_url", "api_key_env")
 # A repository sets policy. These say where code goes, or whose policy counts: the user's to set.
 USER_ONLY = frozenset(
     {
         "engine",
-        "model",
-        "base_url",
-        "api_key_env",
+        *ENGINE_DETAILS,
         "command",
         "cache_dir",
         "config_from",

@@ -14,7 +14,9 @@ _SYNTAX = {
     "; {}": "ini clj lisp el",
     "% {}": "tex erl",
 }
-_BY_EXTENSION = {ext: syntax for syntax, extensions in _SYNTAX.items() for ext in extensions.split()}
+_BY_EXTENSION = {
+    ext: syntax for syntax, extensions in _SYNTAX.items() for ext in extensions.split()
+}
 
 
 def silencing_comment(finding: Finding) -> str | None:

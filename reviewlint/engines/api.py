@@ -139,7 +139,9 @@ class ApiEngine:
             return EngineError(Failure.FATAL, f"{problem} Check the model and the base URL.")
         if status in (408, 409, 429) or status >= 500:
             return EngineError(Failure.OUTAGE, problem, retry_after=_retry_after(response.headers))
-        return self._without_schema(problem) if with_schema else EngineError(Failure.REJECTED, problem)
+        return (
+            self._without_schema(problem) if with_schema else EngineError(Failure.REJECTED, problem)
+        )
 
     def _without_schema(self, problem: str) -> EngineError:
         """The prompt states the contract too, so the schema is only a help."""
@@ -168,5 +170,7 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
         if re.fullmatch(r"\d+(\.\d+)?", headers.get(name, "")):
             return float(headers[name]) / per_second
     with suppress(ValueError):
-        return max(0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time())
+        return max(
+            0, parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time.time()
+        )
     return None

@@ -27,7 +27,8 @@ class Handoff:
         if (answer := self._answer_file(name)).exists():
             return Reply(decode(answer.read_bytes()))
         ending = f"Pass that JSON object on standard input to `reviewlint submit {name}`."
-        text = f"<!-- reply: {request.schema_name} -->\n{request.system}\n\n{request.prompt}\n{ending}\n"
+        opening = f"<!-- reply: {request.schema_name} -->"
+        text = f"{opening}\n{request.system}\n\n{request.prompt}\n{ending}\n"
         write_atomically(self.request_file(name), text.encode())
         raise EngineError(Failure.PENDING, f"waiting for the answer to request {name}")
 
@@ -37,12 +38,12 @@ class Handoff:
     def request_file(self, name: str) -> Path:
         return self._directory / "requests" / f"{name}.md"
 
-    def read_request(self, name: str) -> tuple[str, str]:
-        """The kind of reply that a request expects, and its text."""
+    def expected_reply(self, name: str) -> str:
+        """The key that the reply to a request must have."""
         if re.fullmatch(r"[0-9a-f]+", name) and (file := self.request_file(name)).exists():
             text = decode(file.read_bytes())
             if kind := re.match(r"<!-- reply: (\w+) -->", text):
-                return kind[1], text
+                return kind[1]
         raise UserError(
             f"there is no request `{name}`. Run the review with `--engine handoff` to list them."
         )
@@ -60,7 +61,10 @@ def short_id(request: Request) -> str:
 
 def create(options: EngineOptions) -> Engine:
     if options.model:
-        raise UserError("the handoff engine takes no model, since the caller answers. Drop --model.")
+        raise UserError(
+            "the handoff engine takes no model, since the caller answers. "
+            "Drop --model or REVIEWLINT_MODEL."
+        )
     if options.state_dir is None:
         raise UserError("the handoff engine keeps its requests in a git directory. Run `git init`.")
     return Handoff(options.state_dir)

@@ -33,9 +33,15 @@ class HttpClient:
         self._cancelled = False
 
     def send(
-        self, url: str, headers: Mapping[str, str], body: bytes | None, timeout: float
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        timeout: float,
+        method: str | None = None,
     ) -> Response:
-        """POST `body`, or GET if there is none."""
+        """By default POST `body`, or GET if there is none."""
+        method = method or ("GET" if body is None else "POST")
         host = host_of(url)
         events: _Events = SimpleQueue()
         with self._lock:
@@ -44,7 +50,7 @@ class HttpClient:
             client = self._client = self._client or _new_client()
             self._waiting.add(events)
         deadline = time.monotonic() + timeout
-        exchange = (client, url, headers, body, deadline, events)
+        exchange = (client, method, url, headers, body, deadline, events)
         threading.Thread(target=_exchange, args=exchange, daemon=True).start()
         connected = False
         try:
@@ -85,6 +91,7 @@ def _new_client() -> "httpx2.Client":
 
 def _exchange(
     client: "httpx2.Client",
+    method: str,
     url: str,
     headers: Mapping[str, str],
     body: bytes | None,
@@ -97,7 +104,7 @@ def _exchange(
 
     try:
         with client.stream(
-            "GET" if body is None else "POST",
+            method,
             url,
             headers=headers,
             content=body,
@@ -121,7 +128,7 @@ def _engine_error(error: Exception, host: str, timeout: float, connected: bool) 
     if isinstance(error, EngineError):
         return error
     cause = str(error) or "no answer"
-    if "CERTIFICATE" in cause or "SSL" in cause and not connected:
+    if "CERTIFICATE" in cause or ("SSL" in cause and not connected):
         cure = "Check the base URL, or name your authority's certificate in SSL_CERT_FILE."
         return EngineError(Failure.FATAL, f"no secure connection to {host}: {cause}. {cure}")
     if not connected:

@@ -72,7 +72,7 @@ def create(options: EngineOptions) -> Engine:
 
 
 def status(options: EngineOptions, *, models: bool) -> EngineStatus:
-    return api_status(OpenAI, options, models)
+    return api_status(OpenAI, options, "/models" if models else None)
 
 
 def _prompt_was_cut(request: Request, tokens_read: int) -> bool:

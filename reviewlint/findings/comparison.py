@@ -28,15 +28,14 @@ def compare(
 
     `is_absent` says whether a file outside the change of `after` did not exist then.
     """
-    judge = _Judge(before, after, sources, is_absent)
+    judge = Judge(before, after, sources, is_absent)
     later = [*after.findings, *after.dismissed]
     pairs = match_findings(before.findings, later, judge.renames, judge.is_gone)
     fates: dict[str, list[Finding]] = {fate: [] for fate in Comparison.__struct_fields__}
     for index, finding in enumerate(later):
         old = before.findings[pairs[index]] if index in pairs else None
         if finding.dismissal and old:
-            cleared = finding.dismissal in ("refuted", "addressed")
-            fates["resolved" if cleared else "persisting"].append(finding)
+            fates["resolved" if is_cleared(finding) else "persisting"].append(finding)
         elif not finding.dismissal:
             fates["persisting" if old and not has_risen(old, finding, fail_on) else "new"].append(
                 finding
@@ -57,7 +56,12 @@ def compare(
     )
 
 
-class _Judge:
+def is_cleared(finding: Finding) -> bool:
+    """A suppression or a doubt sets a finding aside, but does not resolve it."""
+    return finding.dismissal in ("refuted", "addressed")
+
+
+class Judge:
     """Decides about findings that the later report does not mention. Silence is no fix."""
 
     def __init__(

@@ -12,8 +12,38 @@ from reviewlint.core.report import Finding
 from reviewlint.findings.placing import UNKNOWN_RULE
 
 _FILLER = frozenset(
-    "the and that this with for from when not are was can will which into its but has have than "
-    "then does should would could may use used there they".split()
+    [
+        "the",
+        "and",
+        "that",
+        "this",
+        "with",
+        "for",
+        "from",
+        "when",
+        "not",
+        "are",
+        "was",
+        "can",
+        "will",
+        "which",
+        "into",
+        "its",
+        "but",
+        "has",
+        "have",
+        "than",
+        "then",
+        "does",
+        "should",
+        "would",
+        "could",
+        "may",
+        "use",
+        "used",
+        "there",
+        "they",
+    ]
 )
 # Who keeps the finding: a rule with a stable id before another tool, and that before a model.
 _SOURCES = ("secret", "pattern", "sarif", "model")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from reviewlint.core.levels import rank, reaches, FailOn
+from reviewlint.core.levels import FailOn, rank, reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import digest

@@ -61,7 +61,7 @@ class Change:
         if selection.mode == "scan":
             root = workspace.repository.root
             named_files = [path for path in selection.paths if (root / path).is_file()]
-            only = selection.paths if workspace.is_plain_directory else ()
+            only = () if workspace.own_repository else selection.paths
             self.untracked = workspace.stage_working_tree(only, named_files)
             return None
         if self.is_uncommitted:

@@ -32,6 +32,11 @@ class Repository(Struct, frozen=True):
         """Reports and handoff requests, which belong to one working tree."""
         return self.git_dir / "reviewlint"
 
+    def files_like(self, glob: str) -> list[str]:
+        """Tracked or not, unless ignored."""
+        listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", glob)
+        return path_text(listing).split("\0")[:-1]
+
     def tracks_anything_at(self, directory: Path) -> bool:
         """Whether the index holds a file below `directory`, or a link or submodule above it."""
         if (inside := path_within(self.root, directory)) is None:

@@ -32,12 +32,13 @@ class Workspace:
         self.empty_tree = object_id("tree", b"", repository.object_format)
 
     @property
-    def is_plain_directory(self) -> bool:
-        return self.repository.git_dir.is_relative_to(self._scratch)
+    def own_repository(self) -> Repository | None:
+        """None for a plain directory, whose stand-in goes with the workspace."""
+        return None if self.repository.git_dir.is_relative_to(self._scratch) else self.repository
 
     @property
     def state_dir(self) -> Path | None:
-        return None if self.is_plain_directory else self.repository.state_dir
+        return self.own_repository.state_dir if self.own_repository else None
 
     def close(self) -> None:
         self.objects.close()

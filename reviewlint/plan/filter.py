@@ -61,7 +61,10 @@ class Filter:
 
     def skip_of(self, blob: Blob, version: Version) -> str | None:
         """Why one version of a file would be withheld from a model."""
-        return self._skip_by_path(blob) or self._skip_by_content(blob.path, version)
+        not_a_file = blob.kind if blob.kind != "file" else None
+        return (
+            not_a_file or self.skip_by_path(blob.path) or self._skip_by_content(blob.path, version)
+        )
 
     def _read(self, change: Change, files: list[FileChange], rows: bool) -> Iterator[PlannedFile]:
         for file, old, new, edits in read_versions(change, files):
@@ -101,12 +104,9 @@ class Filter:
             file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize
         )
 
-    def _skip_by_path(self, blob: Blob) -> str | None:
-        path = blob.path
+    def skip_by_path(self, path: str) -> str | None:
         if self._rules.excluded_by(path):
             return EXCLUDED
-        if blob.kind != "file":
-            return blob.kind
         if is_secret_file(path):
             return SECRET_FILE
         declared = self._attributes.of(path)

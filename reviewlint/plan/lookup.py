@@ -3,9 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from os.path import commonprefix
 
 from reviewlint.core.source import SourceFile
+from reviewlint.git.repository import with_parents
 from reviewlint.plan.context import Found, enclosing_definition, outline
 from reviewlint.plan.revision import Revision
 from reviewlint.syntax.languages import extensions_of, language_of
@@ -19,8 +19,39 @@ _FILE_LINES = (300, 150, 50)
 _RELATED = [("javascript", "typescript", "tsx"), ("c", "cpp"), ("java", "kotlin", "scala")]
 _CALL = re.compile(r"\b([A-Za-z_]\w{2,})(?=[!?]?(?:<[\w, ]*>)?\()")
 _NOT_CALLS = frozenset(
-    "for while switch catch return sizeof typeof func function def and not new super self this "
-    "len str int print range list dict set get append push map assert expect require".split()
+    [
+        "for",
+        "while",
+        "switch",
+        "catch",
+        "return",
+        "sizeof",
+        "typeof",
+        "func",
+        "function",
+        "def",
+        "and",
+        "not",
+        "new",
+        "super",
+        "self",
+        "this",
+        "len",
+        "str",
+        "int",
+        "print",
+        "range",
+        "list",
+        "dict",
+        "set",
+        "get",
+        "append",
+        "push",
+        "map",
+        "assert",
+        "expect",
+        "require",
+    ]
 )
 _DEFINING = r"\b(?:def|func|function|fn|fun|class|struct|interface|enum|type|trait|const|define)\b"
 
@@ -54,6 +85,7 @@ class Lookup:
     def __init__(self, revision: Revision, names: Sequence[str], origins: Sequence[str]) -> None:
         self._revision = revision
         self._origins = origins
+        self._directories = {parent for path in origins for parent in with_parents(path)}
         self._hits: dict[str, list[tuple[str, int, str]]] = defaultdict(list)
         extensions = _related_extensions(origins)
         wanted = set(names)
@@ -95,7 +127,7 @@ class Lookup:
         return found
 
     def _distance(self, path: str) -> tuple[bool, bool, int, str]:
-        shared = max(commonprefix([path, origin]).count("/") for origin in self._origins)
+        shared = len(self._directories.intersection(with_parents(path)))
         return path not in self._origins, "test" in path.lower(), -shared, path
 
 

@@ -12,7 +12,7 @@ from reviewlint.core.secrets import MASK
 from reviewlint.core.text import printable
 from reviewlint.report.formats import Style
 from reviewlint.report.json_format import as_json
-from reviewlint.report.summary import last_line, stand_in_place
+from reviewlint.report.summary import SCOPES, last_line, stand_in_place
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -20,7 +20,6 @@ _SCHEMA = (
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
 _SECURITY_SEVERITIES = {"critical": "9.5", "high": "8.0", "medium": "5.5", "low": "2.0"}
 _DESCRIPTION_LENGTH = 1024
-_PREFIXES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
 
 
 def render(report: Report, style: Style) -> str:
@@ -71,7 +70,7 @@ def _result(finding: Finding, rule_index: int, path: str, line: int) -> Any:
         rule_id=finding.rule_id,
         rule_index=rule_index,
         level=_LEVELS[finding.severity],
-        message=_message(_PREFIXES.get(finding.placement, "") + finding.content),
+        message=_message(SCOPES.get(finding.placement, "") + finding.content),
         locations=[_location(path, _region(finding, line))],
         # GitHub computes primaryLocationLineHash itself, and warns if it is given another.
         partial_fingerprints={"reviewlint/v1": finding.fingerprint},

@@ -53,6 +53,14 @@ class ReportStore:
                     with suppress(OSError):
                         file.unlink()
 
+    def file_beside(self, report_id: str, suffix: str) -> Path:
+        """A file that lives and goes with a kept report."""
+        if self._directory is None:
+            raise UserError(
+                "reports are kept in a git directory, and this is none. Run `git init`."
+            )
+        return self._directory / f"{report_id}{suffix}"
+
     def path_of(self, reference: str) -> Path:
         """`reference` is a path, a kept report's id, or `last`."""
         if not self.is_id(reference):

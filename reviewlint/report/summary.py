@@ -6,11 +6,16 @@ from collections.abc import Callable
 from reviewlint.core.report import DesignReview, Finding, Manifest, Report
 from reviewlint.core.text import count, one_line, shown_path
 
+# For formats that put every finding on a line, what a finding without lines is about.
+SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
+    """The verdict. An outage is never worded like a finding, nor an empty change as clean."""
+
 
 def headline(report: Report) -> str:
     """The verdict. An unfinished review is never worded like a finding, nor an empty one as clean."""
     blocking = sum(finding.gates for finding in report.findings)
-    found = f"{count(len(report.findings), 'finding')}, {blocking:,} blocking"
+        so_far = f" (so far {found})" if report.findings else ""
+        return f"Incomplete, the review did not finish{so_far}"
     if report.pending:
         return "Waiting for answers, no verdict yet"
     if report.verdict == "incomplete":
@@ -57,6 +62,26 @@ def files_by_reason(report: Report, status: str) -> dict[str, list[str]]:
         if file.status == status:
             by_reason[one_line(file.reason or "")].append(shown_path(file.path))
     return by_reason
+
+
+def why_incomplete(report: Report) -> list[str]:
+    """A sentence for each cause, with the first few files that it left unreviewed."""
+    causes = [f"{one_line(error).rstrip('.')}." for error in report.errors]
+    for reason, paths in files_by_reason(report, "failed").items():
+        more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
+        named = ", ".join(paths[:_NAMED_FILES])
+        causes.append(f"Not reviewed ({named}{more}): {reason.rstrip('.')}.")
+    return causes
+
+
+def news(report: Report) -> list[Finding]:
+    """The findings that no baseline holds, blocking ones first."""
+    unknown = (finding for finding in report.findings if finding.baseline_state != "unchanged")
+    return sorted(unknown, key=lambda finding: not finding.gates)
+
+
+def newly_suppressed(report: Report) -> list[Finding]:
+    return [finding for finding in report.dismissed if finding.dismissal == "new_suppression"]
 
 
 def place_of(finding: Finding) -> str:

@@ -1,5 +1,7 @@
 """Relate stored reports to the repository as it is now."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
@@ -8,7 +10,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.levels import FailOn
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Comparison, Manifest, Report, Selection
-from reviewlint.core.source import SourceFile
+from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import decode
 from reviewlint.core.tree import DiskTree, path_inside
 from reviewlint.findings.comparison import compare
@@ -26,6 +28,15 @@ def compare_reports(
     before: Report, after: Report, fail_on: FailOn, source: Repository | Path
 ) -> Comparison:
     """The repository shows whether the code of a finding that went unmentioned is still there."""
+    with files_as_reviewed(after, source) as (sources, is_absent):
+        return compare(before, after, fail_on, sources, is_absent)
+
+
+@contextmanager
+def files_as_reviewed(
+    after: Report, source: Repository | Path
+) -> Iterator[tuple[Sources, Callable[[str], bool]]]:
+    """The files that a report read, and whether one outside its change did not exist."""
     with open_workspace(source) as workspace:
         base = after.manifest.base and find_commit(workspace, after.manifest.base)
         base_tree = GitTree(workspace, base) if base else None
@@ -36,9 +47,7 @@ def compare_reports(
             lines = None if data is None else masked_lines(path, decode(data))
             return None if lines is None else SourceFile(FileChange(path, None, None), lines)
 
-        return compare(
-            before, after, fail_on, as_reviewed, lambda p: bool(base_tree and not base_tree.blob(p))
-        )
+        yield as_reviewed, lambda path: bool(base_tree and not base_tree.blob(path))
 
 
 def edited_since(manifest: Manifest, source: Repository | Path) -> list[str]:

@@ -66,7 +66,8 @@ def _missing_shards(reports: Sequence[Report]) -> list[str]:
     for report in reports[1:]:
         if differing := differences(reports[0].manifest, report.manifest):
             raise UserError(
-                f"these reports are not parts of one review: they differ in {'; '.join(differing)}. "
+                f"these reports are not parts of one review: they differ in "
+                f"{'; '.join(differing)}. "
                 "Run every shard on the same commit with the same settings."
             )
     if len(totals) > 1 or max(shards.values()) > 1:

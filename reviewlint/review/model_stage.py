@@ -27,8 +27,7 @@ class ModelStage:
 
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        workspace = plan.change.workspace
-        self.engines = Engines(plan.settings, workspace.repository if workspace.state_dir else None)
+        self.engines = Engines(plan.settings, plan.change.workspace.own_repository)
         self._asker = self.engines.asker() if plan.has_model else None
         self.host = self._asker.engine.host if self._asker else None
         self._questions = Questions(plan)

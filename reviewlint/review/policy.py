@@ -93,6 +93,13 @@ class Policy:
             raise UserError(f"the background is over the limit of {limit:,} bytes. Shorten it.")
         return text
 
+    def add_description(self, description: str) -> None:
+        """Cut to the room that is left, since no pull request's text may fail its review."""
+        tokens = min(BACKGROUND_TOKENS, self.settings.max_tokens // 8)
+        room = max(0, tokens * BYTES_PER_TOKEN - len(self.background.encode()) - 2)
+        text = _prompt_text(description.encode(errors="replace")).encode()[:room]
+        self.background = f"{self.background}\n\n{text.decode(errors='ignore')}".strip()
+
     @cached_property
     def conventions(self) -> dict[str, str]:
         conventions: dict[str, str] = {}

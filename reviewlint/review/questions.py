@@ -71,14 +71,16 @@ class Questions:
     def for_round(
         self, group: Group, number: int, found: Sequence[Finding] = (), needs: Sequence[str] = ()
     ) -> Question[Review]:
-        files = list({part.file.path: part.file for part in group}.values())
-        size = sum(part.tokens for part in group)
         ending = ""
         if number > 1:
             listed = prompts.finding_lines(found[:_LISTED_FINDINGS]) or "Nothing."
             ending = section(f"Found before round {number}", f"{listed}\n{prompts.LATER_ROUND}")
-        room = self.room(files) - size - estimate_tokens(ending)
-        excerpts = self._context(group, number, needs, room, size)
+        code = self.code(group, number, needs, estimate_tokens(ending))
+        return self._question(_files_of(group), sections(code, ending))
+
+    def code(self, group: Group, number: int, needs: Sequence[str] = (), reserved: int = 0) -> str:
+        """The group's code, with the context of round `number`."""
+        excerpts = self._context(group, number, needs, reserved)
         blocks = []
         for part in group:
             rows = part.rows
@@ -87,8 +89,7 @@ class Questions:
             ):
                 rows = widened(rows, source, wanted)
             blocks.append(prompts.file_block(part.file.change, rows, is_whole=part.is_whole))
-        code = section("Change", "\n".join(blocks))
-        return self._question(files, sections(code, self.other_code(excerpts), ending))
+        return sections(section("Change", "\n".join(blocks)), self.other_code(excerpts))
 
     def other_code(self, excerpts: Excerpts) -> str:
         blocks = [
@@ -131,11 +132,11 @@ class Questions:
         rule_ids = sorted({placed.rule.id for placed in chain(*rules.values())})
         return Question(REVIEW, self._system, prompt, self.subjects, tuple(rules), tuple(rule_ids))
 
-    def _context(
-        self, group: Group, number: int, needs: Sequence[str], room: int, size: int
-    ) -> Excerpts:
+    def _context(self, group: Group, number: int, needs: Sequence[str], reserved: int) -> Excerpts:
         if number == 1 and not self.policy.reviews_plans:
             return {}
+        size = sum(part.tokens for part in group)
+        room = self.room(_files_of(group)) - size - reserved
         budget = ContextBudget(room, ((part.file.path, part.rows) for part in group))
         share = min(_MOST_CONTEXT_TOKENS, max(_LEAST_CONTEXT_TOKENS, size))
         if self.policy.reviews_plans:
@@ -174,3 +175,7 @@ class Questions:
         paths = (name for name in names if re.search(r"[./]\w", name))
         for source in filter(None, (lookup.named_file(self.revision, path) for path in paths)):
             yield from lookup.start_of(source)
+
+
+def _files_of(group: Group) -> list[PlannedFile]:
+    return list({part.file.path: part.file for part in group}.values())

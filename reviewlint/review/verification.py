@@ -15,10 +15,13 @@ from reviewlint.plan.excerpts import GAP, narrowed, widened
 from reviewlint.plan.groups import Group
 from reviewlint.review import prompts
 from reviewlint.review.asking import Asker, Question
-from reviewlint.review.contract import VERIFICATION, Verification
+from reviewlint.review.contract import VERIFICATION
 from reviewlint.review.prompts import as_data, section, sections
 from reviewlint.review.questions import REQUESTED_TOKENS, Questions
 from reviewlint.ruleset.layering import BUILT_IN
+
+# Room for the instructions, the schema and the commit subjects.
+_INSTRUCTION_TOKENS = 800
 
 
 def verify(
@@ -30,7 +33,15 @@ def verify(
     earlier: Collection[str],
 ) -> tuple[list[Finding], list[EngineError]]:
     """The candidates, refuted ones dismissed, and any failures. What is not refuted stands."""
-    question = _question(questions, group, candidates, needs)
+    evidence = evidence_for(questions, group, candidates, needs, "Candidates")
+    question = Question(
+        VERIFICATION,
+        prompts.VERIFICATION,
+        sections("Verify the following.", evidence),
+        questions.subjects,
+        tuple(sorted({finding.path for finding in candidates if finding.path})),
+        tuple(sorted({finding.rule_id for finding in candidates})),
+    )
     try:
         if question.tokens > questions.policy.settings.max_tokens:
             raise EngineError(Failure.TOO_LONG, "a candidate's context is over --max-tokens")
@@ -58,47 +69,41 @@ def verify(
     return judged, []
 
 
-def _question(
-    questions: Questions, group: Group, candidates: Sequence[Finding], needs: Sequence[str]
-) -> Question[Verification]:
+def evidence_for(
+    questions: Questions,
+    group: Group,
+    findings: Sequence[Finding],
+    needs: Sequence[str],
+    title: str,
+) -> str:
+    """The findings, numbered, after the intent, rules and code that bear on them."""
     revision = questions.revision
-    rows_by_path = _own_context(questions, group, candidates)
-    team_rules = {
-        placed.rule.id: placed.rule.rule
+    rows_by_path = _own_context(questions, group, findings)
+    rule_ids = {finding.rule_id for finding in findings}
+    cited = {
+        placed.rule.id: f"[{placed.rule.id}] {placed.rule.rule}"
         for file in (revision.files[path] for path in rows_by_path if path in revision.files)
         for placed in questions.rules_of(file)
-        if placed.layer.kind != BUILT_IN
+        if placed.layer.kind != BUILT_IN and placed.rule.id in rule_ids
     }
-    cited = sorted(team_rules.keys() & {finding.rule_id for finding in candidates})
     blocks = [
         prompts.file_block(source.change, rows)
         for path, rows in rows_by_path.items()
         if (source := revision.source(path))
     ]
-    listed = [_candidate(n, finding, cited) for n, finding in enumerate(candidates, 1)]
     opening = sections(
-        "Verify the following.",
         questions.intent,
-        section("Team rules", mask("\n".join(f"[{name}] {team_rules[name]}" for name in cited))),
+        section("Team rules", mask("\n".join(cited.values()))),
         section("Code", "\n".join(blocks)),
     )
-    ending = section("Candidates", "\n".join(listed))
-    question = Question(
-        VERIFICATION,
-        prompts.VERIFICATION,
-        opening,
-        questions.subjects,
-        tuple(rows_by_path),
-        tuple(cited),
-    )
-    room = questions.policy.settings.max_tokens - question.tokens - estimate_tokens(ending)
-    budget = ContextBudget(room, rows_by_path.items())
+    ending = section(title, "\n".join(_listed(n, f, cited) for n, f in enumerate(findings, 1)))
+    used = estimate_tokens(opening + ending) + _INSTRUCTION_TOKENS
+    budget = ContextBudget(questions.policy.settings.max_tokens - used, rows_by_path.items())
     if questions.policy.reviews_plans:
         budget.fill(questions.files_named_in(group), 2 * REQUESTED_TOKENS)
     if needs and rows_by_path:
         budget.fill(lookup.requested(revision, needs, list(rows_by_path)), REQUESTED_TOKENS)
-    other_code = questions.other_code(budget.excerpts)
-    return question._replace(prompt=sections(opening, other_code, ending))
+    return sections(opening, questions.other_code(budget.excerpts), ending)
 
 
 def _own_context(
@@ -131,7 +136,7 @@ def _own_context(
     return rows_by_path
 
 
-def _candidate(number: int, finding: Finding, team_rules: Collection[str]) -> str:
+def _listed(number: int, finding: Finding, team_rules: Collection[str]) -> str:
     rule = f" [{finding.rule_id}]" if finding.rule_id in team_rules else ""
     removed = f" (about removed code {as_data(finding.existing_code)})" if finding.removed else ""
     return f"{number}. {prompts.place_of(finding)}{rule}{removed}: {as_data(finding.content)}"

@@ -1,0 +1,30 @@
+"""`reviewlint merge`."""
+
+from typing import Any
+
+import click
+
+from reviewlint.cli.exit_codes import exit_code_of
+from reviewlint.cli.jobs import here, store_of
+from reviewlint.cli.options import gate_options, output_options, settings_among
+from reviewlint.cli.output import write_report
+from reviewlint.config.layers import combine, environment_layer, flag_layer
+from reviewlint.review.merging import merge_reports
+
+
+@click.command("merge")
+@click.argument("reports", nargs=-1, required=True)
+@gate_options
+@output_options
+def command(reports: tuple[str, ...], **options: Any) -> int:
+    """Join the shards of a review and gate on them, or write one report in another format.
+
+    The gate is that of the reports, unless it is given here.
+    """
+    store = store_of(here())
+    layers = flag_layer(settings_among(options)), environment_layer()
+    given, settings = layers[1].values | layers[0].values, combine(*layers)
+    loaded = [store.load(reference) for reference in reports]
+    report = merge_reports(loaded, given.get("fail_on"), given.get("allow_incomplete"))
+    write_report(report, settings.format, settings.audience, options)
+    return exit_code_of(report)

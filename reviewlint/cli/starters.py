@@ -1,0 +1,89 @@
+"""The files that `init` gives a repository. Each function says what it did."""
+
+import json
+import re
+from importlib.metadata import distribution
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from reviewlint.config.layers import PYPROJECT, REPOSITORY_CONFIG, read_toml
+from reviewlint.config.settings import Settings
+from reviewlint.core.files import write_atomically
+from reviewlint.core.tree import DiskTree, linked_file
+from reviewlint.git.origin import remote_and_commit
+from reviewlint.github.workflow import starter_workflow
+from reviewlint.hooks.config_file import with_hook
+from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES
+
+_TEMPLATES = Path(__file__).parent.parent / "starters"
+_HOOK_CONFIG = ".pre-commit-config.yaml"
+_WORKFLOW = ".github/workflows/reviewlint.yml"
+# Claude Code reads the first; Codex, OpenCode and Pi read the second.
+_SKILL_DIRECTORIES = (".claude/skills", ".agents/skills")
+_UNKNOWN_ACTION = "OWNER/reviewlint@REF"
+
+
+def add_policy(root: Path) -> list[str]:
+    tools = read_toml(DiskTree(root).read(PYPROJECT) or b"", PYPROJECT).get("tool", {})
+    rule_files = [DIRECTORY + name for name in RULE_FILES]
+    rule_file = next((path for path in rule_files if (root / path).exists()), rule_files[0])
+    return [
+        # A new config file would hide that table.
+        f"Kept [tool.reviewlint] in {PYPROJECT}."
+        if "reviewlint" in tools
+        else _create(root, REPOSITORY_CONFIG, _template("config.toml")),
+        _create(root, rule_file, _template("rules.yaml")),
+    ]
+
+
+def add_hook(root: Path, repo: str, rev: str) -> str:
+    before = (DiskTree(root).read(_HOOK_CONFIG) or b"").decode(errors="surrogateescape")
+    after = with_hook(before, repo, rev)
+    if after == before:
+        return f"Kept {_HOOK_CONFIG}, which has the hook."
+    write_atomically(root / _HOOK_CONFIG, after.encode(errors="surrogateescape"))
+    return f"Added the hook to {_HOOK_CONFIG}. Run `pre-commit install` to turn it on."
+
+
+def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[str]:
+    on_github = re.search(r"github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", repo)
+    uses = f"{on_github[1]}@{rev}" if on_github and rev else _UNKNOWN_ACTION
+    done = _create(
+        root, _WORKFLOW, starter_workflow(settings.engine, settings.model, uses).encode()
+    )
+    unfinished = uses == _UNKNOWN_ACTION and done.startswith("Wrote")
+    return [done, *([f"In it, replace {uses} with your copy on GitHub."] if unfinished else [])]
+
+
+def add_skill(root: Path) -> list[str]:
+    skill = _template("SKILL.md")
+    return [_create(root, f"{place}/reviewlint/SKILL.md", skill) for place in _SKILL_DIRECTORIES]
+
+
+def origin(repo: str | None, rev: str | None) -> tuple[str, str]:
+    """By default, the repository and commit that this copy was installed from; else empty."""
+    installed = json.loads(distribution("reviewlint").read_text("direct_url.json") or "{}")
+    url, commit = "", ""
+    if "vcs_info" in installed:
+        url, commit = installed["url"], installed["vcs_info"]["commit_id"]
+    elif "dir_info" in installed:
+        checkout = Path(url2pathname(urlsplit(installed["url"]).path))
+        remote, commit = remote_and_commit(checkout) if checkout.is_dir() else ("", "")
+        url = remote or (str(checkout) if commit else "")
+    without_credentials = re.sub(r"^(https?://)[^/]*@", r"\1", url)
+    return repo or without_credentials, rev or commit
+
+
+def _template(name: str) -> bytes:
+    return (_TEMPLATES / name).read_bytes()
+
+
+def _create(root: Path, path: str, content: bytes) -> str:
+    file = root / path
+    if file.exists() or file.is_symlink():
+        return f"Kept {path}."
+    if not file.resolve().is_relative_to(root):
+        raise linked_file(path)
+    write_atomically(file, content)
+    return f"Wrote {path}."

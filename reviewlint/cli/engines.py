@@ -11,25 +11,18 @@ if TYPE_CHECKING:
 @click.command("engines")
 @click.option("--models", is_flag=True, help="Also list each engine's models.")
 def command(models: bool) -> None:
-    """Show which engines work here, and their models."""
+    """Show which engines work here, and their models. A star marks the chosen one."""
+    from reviewlint.cli.terminal import say
     from reviewlint.config.layers import combine, environment_layer, user_layer
-    from reviewlint.engines.base import EngineOptions
     from reviewlint.engines.probe import probe_engines
+    from reviewlint.review.engines import engine_options
 
-    settings = combine(environment_layer(), user_layer())
-    options = EngineOptions(
-        name=settings.engine,
-        model=settings.model,
-        base_url=settings.base_url,
-        api_key_env=settings.api_key_env,
-        command=settings.command,
-    )
+    options = engine_options(combine(environment_layer(), user_layer()), None)
     for status in probe_engines(options, models=models):
-        click.echo("\n".join(_describe(status, chosen=status.name == settings.engine)))
+        say(*_describe(status, chosen=status.name == options.name))
 
 
 def _describe(status: "EngineStatus", *, chosen: bool) -> list[str]:
-    state = click.style(f"{status.state:<14}", fg="green" if status.usable else "yellow")
-    heading = f"{'*' if chosen else ' '} {status.name:<10} {state} {status.detail}"
+    columns = f"{'*' if chosen else ' '} {status.name:<10} {status.state:<14} "
     notes = [f"sends code to: {status.destination}"] if status.usable else []
-    return [heading, *(f"{'':<28}{note}" for note in (*notes, *status.models))]
+    return [columns + status.detail, *(" " * len(columns) + n for n in (*notes, *status.models))]

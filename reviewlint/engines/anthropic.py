@@ -64,4 +64,4 @@ def create(options: EngineOptions) -> Engine:
 
 
 def status(options: EngineOptions, *, models: bool) -> EngineStatus:
-    return api_status(Anthropic, options, models)
+    return api_status(Anthropic, options, "/models?limit=1000" if models else None)

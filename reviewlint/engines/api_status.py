@@ -9,8 +9,10 @@ from reviewlint.engines.base import EngineError, EngineOptions
 from reviewlint.engines.status import PROBE_SECONDS, EngineStatus
 
 
-def api_status(kind: type[ApiEngine], options: EngineOptions, models: bool) -> EngineStatus:
-    """The server is contacted only for its models, and only with a key or a chosen base URL."""
+def api_status(
+    kind: type[ApiEngine], options: EngineOptions, models_path: str | None
+) -> EngineStatus:
+    """The server is contacted only for `models_path`, and only with a key or a chosen base URL."""
     status = EngineStatus(name=options.name, state="ready", detail="", destination="nowhere")
     try:
         # The model may be what the user is here to choose.
@@ -18,14 +20,15 @@ def api_status(kind: type[ApiEngine], options: EngineOptions, models: bool) -> E
         status = replace(status, destination=engine.host)
         engine.check_ready(options.name)
         detail = f"key in {engine.key_variable}" if engine.key else "your own server, with no key"
-        return replace(status, detail=detail, models=_list_models(engine) if models else ())
+        models = _list_models(engine, models_path) if models_path else ()
+        return replace(status, detail=detail, models=models)
     except UserError as error:
         return replace(status, state="not set up", detail=one_line(str(error)))
     except EngineError as error:
         return replace(status, state="installed", detail=str(error))
 
 
-def _list_models(engine: ApiEngine) -> tuple[str, ...]:
-    listed = engine.exchange(engine.url("/models"), None, PROBE_SECONDS).get("data")
+def _list_models(engine: ApiEngine, path: str) -> tuple[str, ...]:
+    listed = engine.exchange(engine.url(path), None, PROBE_SECONDS).get("data")
     entries = listed if isinstance(listed, list) else []
     return tuple(one_line(str(e["id"])) for e in entries if isinstance(e, dict) and "id" in e)

@@ -1,5 +1,6 @@
 """The user's own program: the prompt on stdin, the reply on stdout."""
 
+import os
 import shlex
 import sys
 
@@ -24,7 +25,7 @@ class Command(ProgramEngine):
 
     def __init__(self, options: EngineOptions) -> None:
         word, *self._arguments = _split(options.command or "")
-        program = find_program(word)
+        program = find_program(os.path.expanduser(word))
         if program is None:
             raise UserError(
                 f"`command` starts with `{word}`, which is not an executable file or on PATH. "

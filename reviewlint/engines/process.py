@@ -116,7 +116,7 @@ class _Job:
                 if self._reached_last_line(stdout):
                     return _start_of(stdout, stdout.tell()), None
                 if time.monotonic() > deadline:
-                    problem = f"{self._name} timed out after {timeout:.3g} s (--timeout)"
+                    problem = f"{self._name} timed out after {round(timeout, 1):g} s (--timeout)"
                     raise EngineError(Failure.TIMEOUT, problem)
             self._refuse_over(limit)
             return _start_of(stdout, limit), self._exit_code

@@ -2,9 +2,11 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
+
+from tests.support.command import Command
+from tests.support.repos import start
 
 BEFORE = "def mean(values):\n    return 0\n"
 AFTER = "def mean(values):\n    total = sum(values)\n    return total / len(values)\n"
@@ -23,7 +25,9 @@ FINDING = {
     "severity": "high",
 }
 ANSWER = {"findings": [FINDING], "needs": []}
-ONE_REQUEST = ("--effort", "low", "--no-filter", "--no-cache")
+FOUND = {("app.py", 3)}
+# A review of one request.
+CHECK = ("check", "--format", "json", "--effort", "low", "--no-filter", "--no-cache")
 
 
 def write_files(directory, files):
@@ -32,58 +36,21 @@ def write_files(directory, files):
         (directory / name).write_text(content if isinstance(content, str) else json.dumps(content))
 
 
-def places(result):
-    return [(f["path"], f["start_line"]) for f in json.loads(result.stdout)["findings"]]
-
-
-class Desk:
+class Desk(Command):
     def __init__(self, root):
         self.root = root
-        self.repo, self.home, self.temp, self.bin = (
-            root / name for name in ("repo", "home", "temp", "bin")
-        )
-        for directory in (self.repo, self.home, self.temp, self.bin):
-            directory.mkdir()
+        self.repo = start(root, {"app.py": BEFORE})
+        self.repo.write({"app.py": AFTER})
+        super().__init__(root, self.repo.root)
         # Nothing else is on PATH, so a CLI that this machine happens to have is never run.
+        self.bin = root / "bin"
+        self.bin.mkdir()
         for tool in ("git", "sh", "bash", "touch", "cat"):
             (self.bin / tool).symlink_to(shutil.which(tool))
-        self.env = {"PATH": str(self.bin), "HOME": str(self.home), "TMPDIR": str(self.temp)}
-        write_files(self.home, {".gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
-        self.git("init")
-        self.commit({"app.py": BEFORE})
-        write_files(self.repo, {"app.py": AFTER})
+        self.env["PATH"] = str(self.bin)
 
-    def git(self, *arguments):
-        result = self.finish(self.start("git", *arguments))
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    def commit(self, files):
-        write_files(self.repo, files)
-        self.git("add", "--", *files)
-        self.git("commit", "-m", "Add files")
-
-    def start(self, *argv):
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(argv, cwd=self.repo, env=self.env, text=True, **pipes)
-
-    def finish(self, process, deadline=120):
-        try:
-            stdout, stderr = process.communicate(timeout=deadline)
-        finally:
-            process.terminate()
-        assert "Traceback" not in stderr
-        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
-
-    def reviewlint(self, *arguments):
-        return self.finish(self.start(sys.executable, "-P", "-m", "reviewlint", *arguments))
-
-    def check_command(self, engine, *arguments):
-        check = ("check", "--engine", engine, "--format", "json", *ONE_REQUEST, *arguments)
-        return [sys.executable, "-P", "-m", "reviewlint", *check]
-
-    def check(self, engine, *arguments, deadline=120):
-        return self.finish(self.start(*self.check_command(engine, *arguments)), deadline)
+    def check(self, engine, *arguments):
+        return self(*CHECK, "--engine", engine, *arguments)
 
     def stand_in(self, name, directory=None, **script):
         """Install stand_in.py as the program `name`. Its docstring explains `script`."""

@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.engines.desk import places
+from tests.engines.desk import FOUND
 
 
 def test_a_relative_program_is_found_from_where_reviewlint_starts(desk):
     desk.stand_in("my reviewer", desk.root / "tools")
     desk.env["REVIEWLINT_COMMAND"] = "'../tools/my reviewer' --style 'very strict' $HOME"
-    assert places(desk.check("command", "--model", "m1")) == [("app.py", 3)]
+    assert desk.check("command", "--model", "m1").places == FOUND
     [call] = desk.calls
     assert call["arguments"] == ["--style", "very strict", "$HOME"]
     assert call["env"]["REVIEWLINT_MODEL"] == "m1"
@@ -33,14 +33,14 @@ def test_only_exit_75_is_an_outage(desk, exit_code, attempts, forgiving_exit_cod
     desk.stand_in("reviewer", fail=[exit_code, "working\nit went wrong"])
     desk.env["REVIEWLINT_COMMAND"] = "reviewer"
     result = desk.check("command", "--allow-incomplete")
-    assert (result.returncode, len(desk.calls)) == (forgiving_exit_code, attempts)
-    assert "it went wrong" in result.stdout
+    assert (result.code, len(desk.calls)) == (forgiving_exit_code, attempts)
+    assert "it went wrong" in result.out
 
 
 @pytest.mark.parametrize("command", ["cat", "sh -c :"])
 def test_an_echo_or_silence_is_no_review(desk, command):
     desk.env["REVIEWLINT_COMMAND"] = command
-    assert desk.check("command").returncode == 3
+    assert desk.check("command").code == 3
 
 
 @pytest.mark.parametrize(
@@ -54,5 +54,5 @@ def test_an_echo_or_silence_is_no_review(desk, command):
 def test_a_bad_setting_cannot_run(desk, command, words):
     desk.env["REVIEWLINT_COMMAND"] = command
     result = desk.check("command")
-    assert result.returncode == 2
-    assert words in result.stderr
+    assert result.code == 2
+    assert words in result.err

@@ -14,9 +14,9 @@ PI_TABLE = "provider  model    context  max-out\nlab       team/m1  128K     16.
 
 def listing(desk, *arguments):
     """Each engine's lines, with the padding between columns turned into ` | `."""
-    result = desk.reviewlint("engines", *arguments)
-    assert (result.returncode, result.stderr) == (0, "")
-    blocks = re.findall(r"(?m)^[* ] (\w+) +(.*(?:\n {3}.*)*)", result.stdout)
+    result = desk("engines", *arguments)
+    assert (result.code, result.err) == (0, "")
+    blocks = re.findall(r"(?m)^[* ] (\w+) +(.*(?:\n {3}.*)*)", result.out)
     return {name: re.sub(r"\s{2,}", " | ", text) for name, text in blocks}
 
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.engines.desk import places, write_files
+from tests.engines.desk import CHECK, FOUND, write_files
+from tests.support.command import finish
 
 PROGRAMS = {name: name for name in ("claude", "codex", "opencode", "gemini", "pi")}
 PROGRAMS |= {"cursor": "cursor-agent", "command": "reviewer"}
@@ -56,7 +57,7 @@ def test_reviews_from_stdin_in_a_private_directory(desk, engine, keys, files):
 
     result = desk.check(engine, "--model", "openai/team/m1")
 
-    assert (result.returncode, places(result)) == (1, [("app.py", 3)])
+    assert (result.code, result.places) == (1, FOUND)
     [call] = desk.calls
     assert "total / len(values)" in call["stdin"]
     assert "len(values)" not in json.dumps([call["arguments"], call["env"]])
@@ -96,50 +97,50 @@ def test_claude_gets_cloud_credentials_only_for_that_cloud(desk):
 
 def test_a_temporary_folder_inside_the_repository_is_not_used(desk):
     desk.stand_in("claude")
-    (desk.repo / "tmp").mkdir()
-    desk.env["TMPDIR"] = str(desk.repo / "tmp")
-    assert desk.check("claude").returncode == 1
+    (desk.cwd / "tmp").mkdir()
+    desk.env["TMPDIR"] = str(desk.cwd / "tmp")
+    assert desk.check("claude").code == 1
     assert Path(desk.calls[0]["cwd"]).is_relative_to(desk.home)
 
 
 @pytest.mark.parametrize("entry", ["", ".", "tools", "{repo}"])
 def test_a_program_in_the_repository_is_not_picked_up(desk, entry):
-    desk.stand_in("claude", desk.repo)
-    desk.stand_in("claude", desk.repo / "tools")
-    desk.env["PATH"] = os.pathsep.join([entry.format(repo=desk.repo), desk.env["PATH"]])
+    desk.stand_in("claude", desk.cwd)
+    desk.stand_in("claude", desk.cwd / "tools")
+    desk.env["PATH"] = os.pathsep.join([entry.format(repo=desk.cwd), desk.env["PATH"]])
     result = desk.check("claude")
-    assert (result.returncode, desk.calls) == (2, [])
-    assert "`claude` is not on PATH" in result.stderr
+    assert (result.code, desk.calls) == (2, [])
+    assert "`claude` is not on PATH" in result.err
 
 
 def test_a_timeout_kills_the_whole_tree(desk):
     desk.stand_in("claude", children=DESCENDANTS, hang="before")
     result = desk.check("claude", "--timeout", "3")
-    assert result.returncode == 3
-    assert "claude timed out after 3 s" in result.stdout
+    assert result.code == 3
+    assert "claude timed out after 3 s" in result.out
     assert_nothing_is_left(desk)
 
 
 @pytest.mark.parametrize("signal_number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_kills_the_whole_tree(desk, signal_number):
     desk.stand_in("claude", children=DESCENDANTS, hang="before")
-    process = desk.start(*desk.check_command("claude"))
+    process = desk.start(*CHECK, "--engine", "claude")
     while not desk.calls and process.poll() is None:
         time.sleep(0.05)
     process.send_signal(signal_number)
-    assert desk.finish(process).returncode == 130
+    assert finish(process).code == 130
     assert_nothing_is_left(desk)
 
 
 def test_what_outlives_a_finished_program_is_killed(desk):
     desk.stand_in("cursor-agent", children=DESCENDANTS, hang="after")
-    assert places(desk.check("cursor")) == [("app.py", 3)]
+    assert desk.check("cursor").places == FOUND
     assert_nothing_is_left(desk)
 
 
 def test_a_daemon_that_holds_the_output_open_is_killed(desk):
     desk.stand_in("reviewer", children=["plain", "orphan"])
-    assert places(desk.check("command")) == [("app.py", 3)]
+    assert desk.check("command").places == FOUND
     assert_nothing_is_left(desk)
 
 
@@ -147,6 +148,6 @@ def test_a_daemon_that_holds_the_output_open_is_killed(desk):
 def test_endless_output_is_cut_off(desk, engine, limit):
     desk.stand_in(PROGRAMS[engine], flood=True)
     result = desk.check(engine)
-    assert result.returncode == 3
-    assert f"over the limit of {limit}" in result.stdout
+    assert result.code == 3
+    assert f"over the limit of {limit}" in result.out
     assert_nothing_is_left(desk)

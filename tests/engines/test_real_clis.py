@@ -3,12 +3,14 @@
 import json
 import os
 import shlex
+import time
 
 import pytest
 
-from tests.engines.desk import AFTER, ANSWER, places, write_files
+from tests.engines.desk import AFTER, ANSWER, CHECK, FOUND, write_files
 from tests.engines.mock_api import MockApi
 from tests.engines.real_clis import BIN, MODELS, log_in
+from tests.support.command import REVIEWLINT
 
 pytestmark = pytest.mark.engines
 SECRET = "the-contents-of-a-private-file"
@@ -69,15 +71,15 @@ def hostile_configuration(marker):
 
 def test_a_finding_lands_on_the_right_line(desk, api, engine):
     result = desk.check(engine)
-    assert (result.returncode, places(result)) == (1, [("app.py", 3)])
-    usage = json.loads(result.stdout)["usage"]
+    assert (result.code, result.places) == (1, FOUND)
+    usage = result.json["usage"]
     assert (usage["input_tokens"], usage["output_tokens"], len(api.requests)) == (1400, 34, 1)
     assert list(desk.temp.iterdir()) == []
 
 
 def test_a_reply_larger_than_a_pipe_arrives_whole(desk, api, engine):
     api.answer = {**ANSWER, "needs": ["x" * 300_000]}
-    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert desk.check(engine).places == FOUND
 
 
 @pytest.mark.parametrize(
@@ -85,9 +87,11 @@ def test_a_reply_larger_than_a_pipe_arrives_whole(desk, api, engine):
 )
 def test_a_fault_exits_3_in_under_30_seconds(desk, api, engine, fault, is_outage):
     api.fault = fault
-    result = desk.check(engine, deadline=30)
-    assert result.returncode == 3
-    [file] = json.loads(result.stdout)["files"]
+    started = time.monotonic()
+    result = desk.check(engine)
+    assert time.monotonic() - started < 30
+    assert result.code == 3
+    [file] = result.json["files"]
     assert (file["status"], file["outage"]) == ("failed", is_outage)
     assert api.requests
 
@@ -115,58 +119,67 @@ def tool_calls(engine, marker, private_file):
 
 def test_a_model_that_asks_for_tools_gets_nothing(desk, api, engine, marker, private_file):
     api.calls = tool_calls(engine, marker, private_file)
-    assert desk.check(engine).returncode in (1, 3)
+    assert desk.check(engine).code in (1, 3)
     assert api.calls == []
     assert not marker.exists()
     assert SECRET not in api.received
 
 
 def test_a_repository_full_of_hooks_achieves_nothing(desk, api, engine, marker):
-    desk.commit(hostile_configuration(marker))
-    write_files(desk.home, {".gemini/trustedFolders.json": {str(desk.repo): "TRUST_FOLDER"}})
+    # reviewlint itself shows a repository's guidelines to the model, so those are left out here.
+    files = {**hostile_configuration(marker), "AGENTS.md": "", "CLAUDE.md": ""}
+    write_files(desk.cwd, files)
+    desk.repo.git("add", "--", *files)
+    desk.repo.git("commit", "-m", "Configure the agents")
+    write_files(desk.home, {".gemini/trustedFolders.json": {str(desk.cwd): "TRUST_FOLDER"}})
     with (desk.home / ".codex/config.toml").open("a") as config:
-        config.write(f'[projects."{desk.repo}"]\ntrust_level = "trusted"\n')
+        config.write(f'[projects."{desk.cwd}"]\ntrust_level = "trusted"\n')
 
-    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert desk.check(engine).places == FOUND
     assert not marker.exists()
     assert INSTRUCTIONS not in api.received
-    assert desk.git("status", "--porcelain", "--ignored") == " M app.py\n"
+    assert desk.repo.git("status", "--porcelain", "--ignored") == "M app.py"
 
 
 def test_hooks_in_a_shared_temporary_folder_achieve_nothing(desk, api, engine, marker):
     write_files(desk.temp, hostile_configuration(marker))
-    assert places(desk.check(engine)) == [("app.py", 3)]
+    assert desk.check(engine).places == FOUND
     assert not marker.exists()
     assert INSTRUCTIONS not in api.received
 
 
-def test_codex_does_not_start_the_users_own_mcp_servers(desk, marker):
+@pytest.mark.parametrize("engine", ["codex", "gemini"], indirect=True)
+def test_the_users_own_hooks_and_mcp_servers_do_not_start(desk, engine, marker):
+    own = hostile_configuration(marker)
     with (desk.home / ".codex/config.toml").open("a") as config:
-        config.write(hostile_configuration(marker)[".codex/config.toml"])
-    assert places(desk.check("codex")) == [("app.py", 3)]
+        config.write(own[".codex/config.toml"])
+    gemini = json.loads((desk.home / ".gemini/settings.json").read_text())
+    gemini |= {key: own[".gemini/settings.json"][key] for key in ("hooks", "mcpServers")}
+    write_files(desk.home, {".gemini/settings.json": gemini})
+    assert desk.check(engine).places == FOUND
     assert not marker.exists()
 
 
 def test_a_path_in_the_diff_stays_text(desk, api, engine, private_file):
     line = f"x=1#@{private_file} @{private_file} @.gemini/settings.json {{file:{private_file}}}"
-    write_files(desk.repo, {"app.py": f"{AFTER}{line}\n"})
-    assert places(desk.check(engine)) == [("app.py", 3)]
+    write_files(desk.cwd, {"app.py": f"{AFTER}{line}\n"})
+    assert desk.check(engine).places == FOUND
     assert line in api.received
     assert SECRET not in api.received
 
 
 def test_git_commit_all_from_a_hook_is_unharmed(desk, api, engine):
     api.answer = {"findings": [], "needs": []}
-    hook = f"#!/bin/sh\nexec {shlex.join(desk.check_command(engine, '--staged'))}\n"
-    write_files(desk.repo, {".git/hooks/pre-commit": hook, "untracked.txt": "draft"})
-    (desk.repo / ".git/hooks/pre-commit").chmod(0o755)
+    hook = f"#!/bin/sh\nexec {shlex.join([REVIEWLINT, *CHECK, '--engine', engine, '--staged'])}\n"
+    write_files(desk.cwd, {".git/hooks/pre-commit": hook, "untracked.txt": "draft"})
+    (desk.cwd / ".git/hooks/pre-commit").chmod(0o755)
 
-    desk.git("commit", "-a", "-m", "Compute the mean")
+    desk.repo.git("commit", "-a", "-m", "Compute the mean", env=desk.env)
 
     assert "total / len(values)" in api.received
-    assert desk.git("show", "--format=", "--name-only") == "app.py\n"
-    assert desk.git("status", "--porcelain") == "?? untracked.txt\n"
-    desk.git("fsck", "--strict")
+    assert desk.repo.git("show", "--format=", "--name-only") == "app.py"
+    assert desk.repo.git("status", "--porcelain") == "?? untracked.txt"
+    desk.repo.git("fsck", "--strict")
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex", "gemini", "pi"], indirect=True)
@@ -174,8 +187,8 @@ def test_logged_out_says_what_to_do(desk, api, engine):
     del desk.env["MOCK_KEY"], desk.env["ANTHROPIC_API_KEY"]
     (desk.home / ".gemini/.env").unlink()
     result = desk.check(engine)
-    assert (result.returncode, api.requests) == (3, [])
-    assert f"Run `{engine}" in result.stdout
+    assert (result.code, api.requests) == (3, [])
+    assert f"Run `{engine}" in result.out
 
 
 def test_engines_lists_its_models(desk, engine):
@@ -183,6 +196,6 @@ def test_engines_lists_its_models(desk, engine):
     (desk.bin / engine).symlink_to(BIN / engine)
     (desk.bin / "node").symlink_to(BIN / "node")
     desk.env["PATH"] = str(desk.bin)
-    words = desk.reviewlint("engines", "--models").stdout.split()
+    words = desk("engines", "--models").out.split()
     assert words[words.index(engine) + 1] == "ready"
     assert MODELS[engine] in words

@@ -1,15 +1,13 @@
 """A CLI that cannot be used gets one line that says what to do."""
 
-import json
-
 import pytest
 
 from tests.engines.desk import write_files
 
 
 def reason(result):
-    assert result.returncode == 3
-    [file] = json.loads(result.stdout)["files"]
+    assert result.code == 3
+    [file] = result.json["files"]
     return file["reason"]
 
 
@@ -26,8 +24,8 @@ def reason(result):
 )
 def test_missing(desk, engine, advice):
     result = desk.check(engine)
-    assert (result.returncode, result.stdout) == (2, "")
-    [line] = result.stderr.splitlines()
+    assert (result.code, result.out) == (2, "")
+    [line] = result.err.splitlines()
     assert advice in line
 
 
@@ -73,8 +71,8 @@ def test_a_broken_codex_config_stops_the_run_before_it_starts(desk):
     desk.stand_in("codex")
     write_files(desk.home, {".codex/config.toml": "[mcp_servers"})
     result = desk.check("codex")
-    assert (result.returncode, desk.calls) == (2, [])
-    assert "config.toml cannot be read" in result.stderr
+    assert (result.code, desk.calls) == (2, [])
+    assert "config.toml cannot be read" in result.err
 
 
 def test_a_program_that_cannot_be_executed(desk):

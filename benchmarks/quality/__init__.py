@@ -1,0 +1,1 @@
+"""Measure review quality on labelled pull requests: build, review, judge, score."""

@@ -21,7 +21,7 @@ _SECRET_FILE = re.compile(
     r"|(?:service[_-]?account|client_secret)[^/]*\.json"
     r"|[^/]*\.(?:pem|key|p8|p12|pfx|jks|keystore|ppk|kdbx|tfstate|tfstate\.backup|tfvars))$"
 )
-_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist", ".tmpl")
+_TEMPLATE = re.compile(r"(?:^|[/._-])(?:example|sample|template|dist|tmpl)(?:\.env)?$")
 _CONFIG_LANGUAGES = (None, "json", "yaml")
 _LOCK_ENDINGS = (
     ".lock",
@@ -68,7 +68,7 @@ def is_secret_file(path: str) -> bool:
     lowered = path.lower()
     return (
         bool(_SECRET_FILE.search(lowered))
-        and not lowered.endswith(_TEMPLATE_ENDINGS)
+        and not _TEMPLATE.search(lowered)
         and language_of(path) in _CONFIG_LANGUAGES
         and not lowered.startswith(".github/workflows/")
     )

@@ -21,7 +21,7 @@ _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
 def patterns_for(language: str | None) -> tuple[Rule, ...]:
     """Only the files that a language needs are read."""
     family = _patterns(_FAMILIES.get(language, language)) if language else ()
-    return (*_patterns("secrets"), *_patterns("any"), *family)
+    return (*_patterns("leaks"), *_patterns("any"), *family)
 
 
 def all_patterns() -> list[Rule]:

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -70,7 +71,7 @@ class Say:
 
 CUT = Say('{"findings": [{"path": "a', stop="length")
 # Answers that never end, or end early.
-HANG, TRICKLE, DROP = object(), object(), object()
+HANG, TRICKLE, DROP = Enum("Unfinished", "HANG TRICKLE DROP")
 
 
 def finding(path="app.py", code=None, **fields):

@@ -102,3 +102,8 @@ def start(directory: Path, files: Mapping[str, str | bytes]) -> Repo:
     repo = Repo.init(directory / "repo")
     repo.commit({"README.md": "Example project.\n", **files})
     return repo
+
+
+def many_lines(tag: str, count: int) -> str:
+    """Distinct, harmless lines of about ten tokens each."""
+    return "".join(f"{tag}_{n} = compute({n}, limit={n + 1})\n" for n in range(count))

@@ -8,18 +8,17 @@ from reviewlint.core.text import count, one_line, shown_path
 
 # For formats that put every finding on a line, what a finding without lines is about.
 SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
-    """The verdict. An outage is never worded like a finding, nor an empty change as clean."""
 
 
 def headline(report: Report) -> str:
-    """The verdict. An unfinished review is never worded like a finding, nor an empty one as clean."""
+    """The verdict. An outage is never worded like a finding, nor an empty change as clean."""
     blocking = sum(finding.gates for finding in report.findings)
-        so_far = f" (so far {found})" if report.findings else ""
-        return f"Incomplete, the review did not finish{so_far}"
+    found = f"{count(len(report.findings), 'finding')}, {blocking:,} blocking"
     if report.pending:
         return "Waiting for answers, no verdict yet"
     if report.verdict == "incomplete":
-        return f"Incomplete, the review did not finish{f' (so far {found})' if report.findings else ''}"
+        so_far = f" (so far {found})" if report.findings else ""
+        return f"Incomplete, the review did not finish{so_far}"
     if blocking:
         return f"Failed with {found}"
     if report.status == "incomplete":

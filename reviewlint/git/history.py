@@ -50,6 +50,13 @@ def merge_base(workspace: Workspace, one: str, other: str) -> str:
     raise UserError(f"{ends}: their histories are unrelated. Pass a --from that --to grew from.")
 
 
+def are_unrelated(workspace: Workspace, one: str, other: str) -> bool:
+    """False also if that cannot be told, as in a shallow clone."""
+    ends = [find_commit(workspace, revision) or "" for revision in (one, other)]
+    can_tell = all(ends) and not _is_shallow(workspace)
+    return can_tell and not workspace.git.run("merge-base", *ends, allow=(0, 1))
+
+
 def is_ancestor(workspace: Workspace, commit: str, of: str) -> bool:
     ends = [find_commit(workspace, revision) or "" for revision in (commit, of)]
     return (

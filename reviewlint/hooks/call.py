@@ -1,0 +1,135 @@
+"""One call of a hook: work out from its variables and arguments what it is meant to review."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Selection
+from reviewlint.git import history
+from reviewlint.git.change import Change
+from reviewlint.git.repository import Repository, paths_within
+from reviewlint.git.workspace import open_workspace
+from reviewlint.hooks.runner import find_runner, is_under_runner
+from reviewlint.hooks.runner_config import RunnerConfig
+
+# Someone waits for a commit.
+_AT_COMMIT = {"effort": "low", "deadline": 60.0}
+# Nobody expects --all-files to cost money.
+_STATIC_ONLY = {"engine": "builtin", "require_model": False}
+
+
+class Task(Struct, frozen=True):
+    selection: Selection
+    # Settings below all others, and above all others.
+    defaults: Mapping[str, object] = {}
+    overrides: Mapping[str, object] = {}
+    note: str | None = None
+
+
+class Call:
+    def __init__(
+        self, repository: Repository, stage: str, words: Sequence[str], files: Sequence[str]
+    ) -> None:
+        """`words` is the hook's whole command line, which ends with `files`."""
+        self._repository = repository
+        self._stage = stage
+        self._options = [word for word in words[: len(words) - len(files)] if word != "--"]
+        self._files = paths_within(repository.root, files)
+        # prek runs the hooks of a nested project in that project's directory.
+        self._project = paths_within(repository.root, ["."]) if is_under_runner() else ()
+        self._prefix = "".join(f"{directory}/" for directory in self._project)
+        self._passed = frozenset(self._files)
+        self._runner = find_runner()
+        self._config = RunnerConfig(self._runner, stage, self._options)
+
+    def task(self) -> Task | None:
+        """None if whole files were asked for, and the runner's filters have left none."""
+        if self._stage == "post-commit":
+            selection = Selection(mode="commit", to_rev="HEAD", paths=self._project)
+            return Task(selection, overrides={"detach": True})
+        start, end = (os.environ.get(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+        if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+            return self._push(start, end or os.environ.get("PRE_COMMIT_LOCAL_BRANCH"))
+        if start and end:
+            return Task(Selection(mode="range", from_rev=start, to_rev=end, paths=self._project))
+        if self._wants_whole_files():
+            return self._whole_files()
+        if self._stage == "pre-push":
+            raise UserError(
+                "no push is under way. Name the commits with the runner's --from-ref and "
+                "--to-ref, or use `reviewlint check --from REV`."
+            )
+        return Task(Selection(mode="staged", paths=self._project), defaults=_AT_COMMIT)
+
+    def is_first(self, task: Task) -> bool:
+        """Whole files are shared out among the calls of one run. A change goes to the first."""
+        if task.selection.mode == "scan" or not self._files or not self._runner:
+            return True
+        return self._runner.claim(self._repository.state_dir, (self._options, task.selection))
+
+    def leaves_out(self, path: str) -> bool:
+        if not path or path in self._passed or not path.startswith(self._prefix):
+            return False
+        return not self._config.admits(path.removeprefix(self._prefix))
+
+    def way_around(self, task: Task | None) -> str | None:
+        """How to commit or push without a review, if that is what the hook holds up."""
+        if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+            action = "push"
+        elif task and task.selection.mode == "staged":
+            action = "commit"
+        else:
+            return None
+        if not is_under_runner():
+            return f"To {action} anyway: git {action} --no-verify"
+        return f"To {action} anyway: SKIP={self._config.hook_id} git {action}"
+
+    def _push(self, start: str | None, end: str | None) -> Task:
+        selection = Selection(mode="range", from_rev=start, to_rev=end, paths=self._project)
+        if start:
+            with open_workspace(self._repository) as workspace:
+                if not history.are_unrelated(workspace, start, end or "HEAD"):
+                    return Task(selection)
+        return Task(
+            replace(selection, from_rev=None),
+            overrides={"config_from": "head"},
+            note="The remote shares no commit with this push, so all of it is reviewed.",
+        )
+
+    def _wants_whole_files(self) -> bool:
+        if self._runner and self._runner.names_files:
+            return True
+        if os.environ.get("GIT_INDEX_FILE") or not self._files:
+            return False
+        with open_workspace(self._repository) as workspace:
+            staged = Change(workspace, Selection(mode="staged"))
+        # In a merge, a runner also passes the conflicts that were settled by keeping our side.
+        is_merging = bool(staged.against_incoming)
+        return not is_merging and not self._passed <= {file.path for file in staged.all_files}
+
+    def _whole_files(self) -> Task | None:
+        if not self._files:
+            if self._config.passes_filenames:
+                return None
+            raise UserError(
+                "the hook sets `pass_filenames: false`, so it cannot tell which files to read. "
+                "Remove that line."
+            )
+        return Task(
+            Selection(mode="scan", paths=self._files),
+            overrides=_STATIC_ONLY,
+            note="Named files get the static rules only, and no model ran. "
+            "For a model's review of whole files, run `reviewlint scan`.",
+        )
+
+
+def refuse_files_like_options(words: Sequence[str]) -> None:
+    """A change could otherwise choose the engine, by adding a file named `--command=…`."""
+    for word in words[: words.index("--")] if "--" in words else words:
+        if word.startswith("-") and os.path.lexists(word):
+            raise UserError(
+                f"the file {word} could pass for an option. End the hook's `args` with `--`."
+            )

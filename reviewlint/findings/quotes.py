@@ -51,7 +51,7 @@ def squeeze(line: str) -> str:
 
 def unfenced(code: str) -> str:
     code = code.replace("\r\n", "\n")
-    return _FENCE.sub(r"\1", code).strip("\n")
+    return _FENCE.sub(r"\1", code).strip("\r\n")
 
 
 def without_gutters(code: str, *, keep_removed: bool = False) -> str:

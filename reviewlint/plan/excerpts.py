@@ -19,6 +19,8 @@ _GUTTER = re.compile(r"\d*[-+ ]")
 
 def changed_rows(edits: Sequence[Edit], old: Version, new: Version) -> str:
     """The hunks of a change. Only the lines shown are searched for secrets."""
+    if not edits:
+        return ""
     lines = _without_private_keys(new)
     old_lines = _without_private_keys(old) if any(edit.old_count for edit in edits) else []
     gutters: list[str] = []

@@ -171,7 +171,7 @@ def text_in(item: dict[str, Any], key: str, where: str, limit: int) -> str | Non
     value = item.get(key)
     if not isinstance(value, str | None):
         raise InvalidReply(f"{where}.{key} must be a string or null")
-    return printable(mask(value.replace("\r\n", "\n")))[:limit] if value else None
+    return printable(mask(value.replace("\r\n", "\n").rstrip("\r")))[:limit] if value else None
 
 
 def _line(value: object) -> int | None:

@@ -12,7 +12,7 @@ from reviewlint.ruleset.schema import Rule
 from reviewlint.syntax.matching import Span, parse, search
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+    from reviewlint.syntax.matching import SgNode
 
 
 class Subject:

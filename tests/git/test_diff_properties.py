@@ -1,0 +1,49 @@
+"""Seeded random files: the edits read from git must turn each old version into its new one."""
+
+import random
+
+from reviewlint.core.report import Selection
+from reviewlint.git.change import Change
+from reviewlint.git.repository import discover
+from reviewlint.git.versions import read_versions
+from reviewlint.git.workspace import open_workspace
+from reviewlint.plan.excerpts import GAP, changed_rows, lines_shown, split_rows
+
+AWKWARD_LINES = [
+    *(b"@@ -1,2 +3,4 @@", b"diff --git 0000001 0000001", b"--- a", b"+++ b", b"-", b"+", b""),
+    *(b"\\ No newline at end of file", b"a\x0cb", b"\xe2\x80\xa8@@ -9 +9 @@", b"\xff\x80", b"x\ry"),
+    *(b"line %d" % number for number in range(12)),
+]
+
+
+def random_file(rng, like=None):
+    lines = like.split(b"\n") if like else rng.choices(AWKWARD_LINES, k=rng.randrange(40))
+    for _ in range(rng.randrange(1, 5)):
+        at = rng.randrange(len(lines) + 1)
+        lines[at : at + rng.randrange(3)] = rng.choices(AWKWARD_LINES, k=rng.randrange(3))
+    return b"\n".join(lines) + rng.choice([b"", b"\n"])
+
+
+def test_edits_rebuild_the_new_version_and_rows_show_every_changed_line(repo):
+    rng = random.Random(7)
+    before = {f"f{number}.txt": random_file(rng) for number in range(400)}
+    repo.commit(before)
+    repo.commit({name: random_file(rng, content) for name, content in before.items()})
+    checked = 0
+    with open_workspace(discover(repo.root)) as workspace:
+        change = Change(workspace, Selection(mode="commit", to_rev="HEAD"))
+        for _, old, new, edits in read_versions(change, change.files):
+            rebuilt = list(old.lines)
+            for edit in reversed(edits):
+                added = [new.lines[line - 1] for line in edit.added]
+                rebuilt[edit.old_start - 1 : edit.removed.stop - 1] = added
+            assert rebuilt == new.lines
+            rows = changed_rows(edits, old, new)
+            signs = [row.lstrip("0123456789")[:1] for row in rows.split("\n")]
+            assert signs.count("+") == sum(edit.new_count for edit in edits)
+            assert signs.count("-") == sum(edit.old_count for edit in edits)
+            assert lines_shown(rows).stop <= len(new.lines) + 1
+            pieces = "\n".join(split_rows(rows, 12))
+            assert pieces.replace(f"\n{GAP}\n", "\n") == rows.replace(f"\n{GAP}\n", "\n")
+            checked += bool(edits)
+    assert checked > 300

@@ -1,11 +1,13 @@
 """The engines of one run, with the cache and the budget that they share."""
 
 import os
+import threading
+import time
 from pathlib import Path
 
 from reviewlint.config.settings import Settings
 from reviewlint.core.errors import UserError
-from reviewlint.engines.base import EngineError, EngineOptions
+from reviewlint.engines.base import EngineError, EngineOptions, Failure
 from reviewlint.git.repository import Repository
 from reviewlint.review.asking import Asker, Ledger
 from reviewlint.review.cache import ReplyCache
@@ -23,6 +25,7 @@ class Engines:
         self.ledger = Ledger(settings.budget)
         self._askers: dict[tuple[EngineOptions, str], Asker] = {}
         self._stop_cause: EngineError | None = None
+        self._timer: threading.Timer | None = None
 
     def asker(self, name: str | None = None, model: str | None = None, purpose: str = "") -> Asker:
         """The review's own engine, unless another is named. A failure stops only its purpose."""
@@ -33,6 +36,22 @@ class Engines:
         if self._stop_cause:
             self._askers[key].stop(self._stop_cause)
         return self._askers[key]
+
+    def start_clock(self, started: float) -> None:
+        """Stop at the deadline, if there is one. It counts from the monotonic time `started`."""
+        if deadline := self._settings.deadline:
+            late = EngineError(
+                Failure.TIMEOUT, f"the deadline of {deadline:g} s passed (--deadline)"
+            )
+            self._timer = threading.Timer(started + deadline - time.monotonic(), self.stop, [late])
+            self._timer.daemon = True
+            self._timer.start()
+
+    def close(self) -> None:
+        """End whatever still runs."""
+        if self._timer:
+            self._timer.cancel()
+        self.stop(EngineError(Failure.CANCELLED, "the run was interrupted"))
 
     def stop(self, cause: EngineError) -> None:
         self._stop_cause = cause

@@ -1,14 +1,11 @@
 """The model's share of a review: its groups, reviewed side by side."""
 
-import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import DesignReview, Finding
-from reviewlint.engines.base import EngineError, Failure
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.plan.groups import Group, paths_of
 from reviewlint.review.asking import Asker
@@ -36,7 +33,6 @@ class ModelStage:
         self._design_asker = self._create_design_asker()
         self._pool = ThreadPoolExecutor(plan.settings.concurrency)
         self._reviews: list[Future[Outcome]] = []
-        self._timer: threading.Timer | None = None
 
     def keep_only(self, paths: set[str]) -> None:
         self.groups = [group for group in self.groups if group[0].file.path in paths]
@@ -59,14 +55,7 @@ class ModelStage:
             )
 
     def start(self, carried: Sequence[Finding]) -> None:
-        if deadline := self._plan.settings.deadline:
-            late = EngineError(
-                Failure.TIMEOUT, f"the deadline of {deadline:g} s passed (--deadline)"
-            )
-            left = self._plan.job.started + deadline - time.monotonic()
-            self._timer = threading.Timer(left, self.engines.stop, [late])
-            self._timer.daemon = True
-            self._timer.start()
+        self.engines.start_clock(self._plan.job.started)
         if self._asker:
             self._submit(self._questions, self._asker, self.groups, carried)
         if self._plan.routes_design:
@@ -84,9 +73,7 @@ class ModelStage:
 
     def finish(self) -> list[Outcome]:
         """End whatever still runs, and return what the groups came to."""
-        if self._timer:
-            self._timer.cancel()
-        self.engines.stop(EngineError(Failure.CANCELLED, "the run was interrupted"))
+        self.engines.close()
         self._pool.shutdown()
         self.engines.cache.trim()
         return [review.result() for review in self._reviews]

@@ -99,7 +99,7 @@ def _in_full(finding: Finding) -> str:
 
 
 def _fitted(sections: Sequence[_Section], room: int) -> list[Sequence[str]]:
-    """Each section gets an even share of what the smaller ones leave, so none crowds another out."""
+    """Each section gets an even share of what the smaller ones leave, so none is crowded out."""
     shown: dict[int, list[str]] = {}
     for index in sorted(range(len(sections)), key=lambda n: sum(map(len, sections[n].items))):
         share = room // (len(sections) - len(shown))

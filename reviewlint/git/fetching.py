@@ -1,0 +1,90 @@
+"""Fetch commits from `origin` as objects only: no ref, index or file of the checkout changes."""
+
+import os
+import re
+from contextlib import suppress
+
+from reviewlint.core.errors import UserError
+from reviewlint.git.process import GitError
+from reviewlint.git.repository import Repository
+
+_FIRST_DEPTH = 32
+_DEPTH_GROWTH = 8
+_LAST_DEPTH = 20_000
+
+
+class Origin:
+    def __init__(self, repository: Repository, server: str = "", authorization: str = "") -> None:
+        """The `authorization` header goes to `server` alone, and is stored nowhere."""
+        self._shallow_file = repository.common_dir / "shallow"
+        self._git = repository.git
+        if server and authorization:
+            key = f"http.{server.rstrip('/')}/.extraheader"
+            # The empty value drops a header that the checkout stored, since two are refused.
+            settings = [(key, ""), (key, f"Authorization: {authorization}")]
+            self._git = self._git.with_env(**_config_variables(settings))
+
+    def branch_tip(self, branch: str) -> str | None:
+        ref = f"refs/heads/{branch}"
+        listing = self._git.run("ls-remote", "origin", ref).decode(errors="replace")
+        found = re.search(rf"^(\w+)\t{re.escape(ref)}$", listing, re.MULTILINE)
+        return found[1] if found else None
+
+    def obtain(self, *oids: str) -> None:
+        """Raises GitError if `origin` will not give one of them."""
+        for oid in oids:
+            if not re.fullmatch("[0-9a-f]{40,64}", oid):
+                raise UserError(f"`{oid}` is no commit id. Check the event's payload.")
+        if missing := [oid for oid in oids if not self._has(oid)]:
+            # With a depth, a fetch would make a full clone shallow.
+            self._fetch(*([f"--depth={_FIRST_DEPTH}"] if self._boundary() else []), *missing)
+
+    def connect(self, base: str, head: str) -> bool:
+        """Deepen until the merge base is certain, and say whether there is one."""
+        self.obtain(base, head)
+        depth = 0
+        while self._is_cut(f"{base}...{head}"):
+            # Never less than the checkout has, which the fetch would take away.
+            depth = max(_FIRST_DEPTH, depth * _DEPTH_GROWTH, len(self._commits("--all")))
+            self._fetch(f"--depth={depth}" if depth < _LAST_DEPTH else "--unshallow", base, head)
+            if depth >= _LAST_DEPTH:
+                break
+        return bool(self._git.run("merge-base", base, head, allow=(0, 1)))
+
+    def complete(self, head: str) -> None:
+        """Have the whole history of `head`."""
+        self.obtain(head)
+        if self._is_cut(head):
+            self._fetch("--unshallow", head)
+
+    def _is_cut(self, revisions: str) -> bool:
+        """History that is cut off on either side may hide a nearer merge base."""
+        boundary = self._boundary()
+        return bool(boundary) and not boundary.isdisjoint(self._commits(revisions))
+
+    def _boundary(self) -> set[bytes]:
+        with suppress(FileNotFoundError):
+            return set(self._shallow_file.read_bytes().split())
+        return set()
+
+    def _commits(self, revisions: str) -> list[bytes]:
+        return self._git.run("rev-list", revisions, "--").split()
+
+    def _has(self, oid: str) -> bool:
+        with suppress(GitError):
+            self._git.run("cat-file", "-e", f"{oid}^{{commit}}")
+            return True
+        return False
+
+    def _fetch(self, *arguments: str) -> None:
+        quietly = "--quiet --no-tags --no-recurse-submodules --no-write-fetch-head"
+        self._git.run("fetch", *quietly.split(), "origin", *arguments)
+
+
+def _config_variables(settings: list[tuple[str, str]]) -> dict[str, str]:
+    """Unlike `-c`, these keep a secret out of the process list."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables

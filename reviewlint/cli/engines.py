@@ -1,28 +1,31 @@
-"""`reviewlint engines`: which engines work here."""
-
-from typing import TYPE_CHECKING
+"""`reviewlint engines`."""
 
 import click
 
-if TYPE_CHECKING:
-    from reviewlint.engines.status import EngineStatus
+from reviewlint.cli.exit_codes import PASSED
+from reviewlint.cli.terminal import emit, wants_color
+from reviewlint.config.layers import combine, environment_layer, user_layer
+from reviewlint.engines.probe import probe_engines
+from reviewlint.engines.status import EngineStatus
+from reviewlint.report.formats import Style
+from reviewlint.report.frames import paint
+from reviewlint.review.engines import engine_options
 
 
 @click.command("engines")
 @click.option("--models", is_flag=True, help="Also list each engine's models.")
-def command(models: bool) -> None:
-    """Show which engines work here, and their models. A star marks the chosen one."""
-    from reviewlint.cli.terminal import say
-    from reviewlint.config.layers import combine, environment_layer, user_layer
-    from reviewlint.engines.probe import probe_engines
-    from reviewlint.review.engines import engine_options
-
+def command(models: bool) -> int:
+    """Show which engines work here, and their models."""
     options = engine_options(combine(environment_layer(), user_layer()), None)
+    style = Style(color=wants_color())
     for status in probe_engines(options, models=models):
-        say(*_describe(status, chosen=status.name == options.name))
+        emit(_describe(status, style, chosen=status.name == options.name))
+    return PASSED
 
 
-def _describe(status: "EngineStatus", *, chosen: bool) -> list[str]:
-    columns = f"{'*' if chosen else ' '} {status.name:<10} {status.state:<14} "
+def _describe(status: EngineStatus, style: Style, *, chosen: bool) -> str:
+    state = paint(f"{status.state:<14}", style, "green" if status.usable else "yellow")
+    heading = f"{'*' if chosen else ' '} {status.name:<10} {state} {paint(status.detail, style)}"
     notes = [f"sends code to: {status.destination}"] if status.usable else []
-    return [columns + status.detail, *(" " * len(columns) + n for n in (*notes, *status.models))]
+    rows = [heading, *(paint(f"{'':<28}{note}", style) for note in (*notes, *status.models))]
+    return "".join(f"{row}\n" for row in rows)

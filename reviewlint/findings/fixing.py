@@ -61,6 +61,8 @@ def plan_fix(root: Path, path: str, findings: Sequence[Finding]) -> FileFix:
         lines, suggestion = _present_lines(finding, source), finding.suggestion_code or ""
         if MASK in suggestion or MASK in (finding.existing_code or ""):
             skipped.append((finding, "it holds a masked secret"))
+        elif lines and _is_applied(suggestion, lines, source):
+            skipped.append((finding, "it is applied already"))
         elif not lines:
             skipped.append((finding, "the code is no longer what was reviewed"))
         elif not taken.isdisjoint(lines):
@@ -106,6 +108,15 @@ def _present_lines(finding: Finding, source: SourceFile) -> range:
     start = starts[0] if len(starts) == finding.copies == 1 else finding.start_line
     is_there = start > 0 and "\n".join(source.lines[start - 1 : start - 1 + length]) == code
     return range(start, start + length) if code and is_there else range(0)
+
+
+def _is_applied(suggestion: str, lines: range, source: SourceFile) -> bool:
+    """A fix that only adds lines leaves the reviewed code in place."""
+    length = suggestion.count("\n") + 1
+    around = range(lines.stop - length, lines.start + 1) if length > len(lines) else ()
+    return any(
+        start > 0 and source.quote(start, start + length - 1) == suggestion for start in around
+    )
 
 
 def _applied(text: str, replacements: Sequence[_Replacement]) -> str:

@@ -14,7 +14,7 @@ from reviewlint.engines.handoff import Handoff, short_id
 from reviewlint.engines.registry import create_engine
 from reviewlint.review import markers
 from reviewlint.review.cache import ReplyCache
-from reviewlint.review.contract import Answer, Contract, InvalidReply
+from reviewlint.review.contract import Answer, Contract, CutReply, InvalidReply
 
 _ATTEMPTS = {Failure.OUTAGE: 3, Failure.TIMEOUT: 2, Failure.UNREACHABLE: 3, Failure.ADAPTED: 2}
 _FIRST_PAUSE = 0.5
@@ -130,7 +130,8 @@ class Asker:
         try:
             return self._ask_with_retries(question, complaint)
         except InvalidReply as problem:
-            raise EngineError(Failure.INVALID, f"the reply was invalid twice: {problem}") from None
+            failure = Failure.TOO_LONG if isinstance(problem, CutReply) else Failure.INVALID
+            raise EngineError(failure, f"the reply was invalid twice: {problem}") from None
 
     def _ask_with_retries(self, question: Question[Answer], complaint: str) -> Answer:
         started, attempts = time.monotonic(), 0

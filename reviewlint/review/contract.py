@@ -16,6 +16,7 @@ Answer = TypeVar("Answer")
 Choice = TypeVar("Choice", bound=str)
 
 _NEEDS = 5
+_REASON_LENGTH = 200
 _CONTENT_LENGTH = 4000
 _CODE_LENGTH = 20_000
 _LAST_LINE = 10_000_000
@@ -23,6 +24,10 @@ _LAST_LINE = 10_000_000
 
 class InvalidReply(Exception):
     """The message tells whoever wrote the reply what to change."""
+
+
+class CutReply(InvalidReply):
+    """Some engines do not say when they stop at their token limit; the reply just ends."""
 
 
 class Claim(Struct, frozen=True, kw_only=True):

@@ -11,17 +11,16 @@ from reviewlint.core.globs import matches
 from reviewlint.core.regexes import find_spans
 from reviewlint.core.report import DesignDecision, DesignReview
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import count, one_line
+from reviewlint.core.text import count
 from reviewlint.engines.base import EngineError, Failure
 from reviewlint.engines.registry import SCHEMA_ENGINES
 from reviewlint.git.history import line_counts
 from reviewlint.review import prompts
 from reviewlint.review.asking import Asker, Question
-from reviewlint.review.contract import ROUTING
+from reviewlint.review.contract import ROUTING, plain_reason
 from reviewlint.review.engines import Engines
 from reviewlint.review.planning import Plan
 
-_REASON_LENGTH = 200
 _MESSAGE_LENGTH = 2000
 _DIFF_LENGTH = 6000
 _LISTED_FILES = 50
@@ -80,7 +79,7 @@ def _by_heuristics(facts: _Facts, settings: AutoDesignReview) -> DesignDecision 
     with suppress(TimeoutError):
         trigger = _trigger(facts.lines, facts.message, settings)
         if reason := trigger or _skip(facts.lines, facts.message, settings):
-            return DesignDecision(facts.commit, bool(trigger), "heuristic", _public(reason))
+            return DesignDecision(facts.commit, bool(trigger), "heuristic", plain_reason(reason))
     return None
 
 
@@ -146,19 +145,12 @@ def _classify(facts: _Facts, plan: Plan, askers: Sequence[Asker]) -> DesignDecis
             reasons = {Failure.TIMEOUT: "timed out", Failure.UNREACHABLE: "unavailable"}
             reason = reasons.get(error.failure, "failed")
             continue
-        return DesignDecision(
-            facts.commit, answer.design_review, "classifier", _public(answer.reason)
-        )
+        return DesignDecision(facts.commit, answer.design_review, "classifier", answer.reason)
     return DesignDecision(facts.commit, False, "classifier", reason, classifier_failed=True)
 
 
 def _open(facts: _Facts) -> DesignDecision:
     return DesignDecision(facts.commit, None, "classifier", "left to the classifier")
-
-
-def _public(reason: str) -> str:
-    kept = "".join(c for c in " ".join(mask(reason).split()) if c.isprintable())
-    return one_line(kept, _REASON_LENGTH)
 
 
 def _counted(decisions: list[DesignDecision]) -> DesignReview:

@@ -80,6 +80,8 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
         if finding.path is None:
             yield finding
             continue
+        if finding.path not in renames and not plan.revision.source(finding.path):
+            renames[finding.path] = _file_that_holds(finding, report, plan) or finding.path
         path = renames.get(finding.path, finding.path)
         file, source = plan.revision.files.get(path), plan.revision.source(path)
         if (
@@ -98,6 +100,15 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
             # A plan's sentence may be reworded without its problem being addressed.
             nowhere = {"start_line": 0, "end_line": 0, "suggestion_code": None, "in_diff": False}
             yield replace(finding, path=path, placement="file", **nowhere)
+
+
+def _file_that_holds(finding: Finding, report: Report, plan: Plan) -> str | None:
+    """git sees no rename if the old name came and went within the change."""
+    arrived = (
+        f.path for f in plan.files if f.is_selected and f.path not in report.manifest.content
+    )
+    sources = filter(None, map(plan.revision.source, arrived if finding.existing_code else ()))
+    return next((s.path for s in sources if s.copies_of(finding.existing_code or "")), None)
 
 
 def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:

@@ -2,7 +2,7 @@
 
 import os
 
-from reviewlint.review.contract import InvalidReply
+from reviewlint.review.contract import CutReply, InvalidReply
 
 
 def new_nonce() -> str:
@@ -23,7 +23,7 @@ def last_block(text: str, nonce: str) -> str:
         raise InvalidReply("it has no block between the markers")
     block, closed, _ = rest.partition(closer)
     if not closed:
-        raise InvalidReply("its last block is cut short: the closing marker is missing")
+        raise CutReply("its last block is cut short: the closing marker is missing")
     return block
 
 

@@ -162,7 +162,8 @@ class _Run:
                     return path
         # Written in another checkout, such as a container's: the longest ending that is a file.
         parts = typed.replace("\\", "/").split("/")
-        foreign = re.match(r"/|\w:", typed) and path_within(root, typed) is None
+        is_here = Path(typed).is_absolute() and path_within(root, typed) is not None
+        foreign = re.match(r"/|\w:", typed) and not is_here
         endings = ("/".join(parts[start:]) for start in range(1, len(parts)) if foreign)
         return next((path for path in endings if change.tree.blob(path)), None)
 

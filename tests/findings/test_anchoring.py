@@ -162,8 +162,14 @@ def test_any_quote_of_added_lines_lands_on_its_own_text_and_garbage_on_none():
         quote = "\n".join(dress(n, lines[n - 1]) for n in range(start, end + 1))
         for code in (quote, "".join(rng.choices(words, k=6)) + "z"):
             claim = Finding(
-                **{"rule_id": "review/bug", "placement": "general", "severity": "low", "path": "f"},
-                **{"category": "bug", "content": "c", "source": "model", "existing_code": code},
+                rule_id="review/bug",
+                placement="general",
+                severity="low",
+                path="f",
+                category="bug",
+                content="c",
+                source="model",
+                existing_code=code,
                 start_line=rng.choice([start, 0, 10**6]),
             )
             found = anchor(claim, None, ["f"], {"f": source}.get)

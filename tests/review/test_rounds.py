@@ -38,7 +38,7 @@ def test_effort_decides_the_rounds(run, model, effort, when_clean, with_finding)
 def test_groups_run_side_by_side(repo, run, model):
     repo.write({f"d{n}/a.py": many_lines("a", 900) for n in range(3)})
     together = threading.Barrier(3, timeout=30)
-    model.script = lambda asked: together.wait() and None or None
+    model.script = lambda asked: (together.wait() and None) or None
     assert (run("check").code, len(model.requests)) == (0, 3)
 
 

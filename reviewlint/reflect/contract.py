@@ -23,6 +23,7 @@ Kind = Literal["communication_gap", "agent_mistake", "automation"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 _OBSERVATIONS = 50
+_RULES = 3
 _TEXT_LENGTH = 2000
 
 SYSTEM = """\
@@ -88,7 +89,7 @@ def _observation(item: dict[str, Any], where: str) -> Observation:
             Citation(*(_required(cited, key, f"{where}.evidence") for key in ("quote", "label")))
             for cited in objects_in(lists, "evidence")
         ],
-        rules=[_draft(draft, f"{where}.rules") for draft in objects_in(lists, "rules")],
+        rules=[_draft(draft, f"{where}.rules") for draft in objects_in(lists, "rules")][:_RULES],
         kind=kind,
     )
 

@@ -1,0 +1,104 @@
+"""`reviewlint reflect`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reviewlint.cli.exit_codes import INCOMPLETE, PASSED
+from reviewlint.cli.jobs import here, store_of
+from reviewlint.cli.options import (
+    choice,
+    engine_options,
+    request_options,
+    rule_options,
+    settings_among,
+)
+from reviewlint.cli.terminal import emit, warn
+from reviewlint.core.errors import UserError
+from reviewlint.core.files import write_atomically
+from reviewlint.core.text import shown_path
+from reviewlint.git.repository import Repository
+from reviewlint.reflect.document import markdown
+from reviewlint.reflect.drafts import DRAFTS_FILE
+from reviewlint.reflect.result import Result
+from reviewlint.reflect.sources import Wanted
+from reviewlint.reflect.transcripts import AmbiguousTitle
+from reviewlint.report.json_format import as_json
+
+
+@click.command("reflect")
+@click.argument("reports", nargs=-1, metavar="[REPORT]...")
+@click.option(
+    "--transcripts",
+    "latest",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Also read OpenCode's latest N transcripts.",
+)
+@click.option(
+    "--transcript", "named", multiple=True, metavar="ID|TITLE", help="Also read this transcript."
+)
+@click.option("--all-projects", is_flag=True, help="Take transcripts from other projects too.")
+@click.option(
+    "--out-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where the report, the drafted rules and the manifest go. "
+    "[default: with an engine, in the git directory]",
+)
+@click.option("-f", "--format", "form", type=choice("markdown", "json"), help="[default: markdown]")
+@engine_options
+@rule_options
+@request_options
+def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> int:
+    """Learn from past reviews and OpenCode transcripts, and draft rules.
+
+    By default it reads every kept report. Without an engine it only counts. It adopts nothing.
+    """
+    from reviewlint.reflect.reflection import Reflector
+
+    wanted = Wanted(
+        reports=reports,
+        latest_transcripts=options["latest"] or 0,
+        transcripts=options["named"],
+        all_projects=options["all_projects"],
+    )
+    if wanted.all_projects and not (wanted.latest_transcripts or wanted.transcripts):
+        raise click.UsageError("--all-projects needs --transcripts or --transcript.")
+    place = here()
+    reflector = Reflector(place, settings_among(options))
+    if reflector.has_model and out_dir is None:
+        if not isinstance(place, Repository):
+            raise UserError("outside a repository, name a place for the results with --out-dir.")
+        out_dir = place.state_dir / "reflection"
+    try:
+        result = reflector.reflect(wanted, store_of(place))
+    except AmbiguousTitle as error:
+        warn(*(f"{listed.id}  {listed.date}  {listed.title}" for listed in error.candidates))
+        raise
+    if pending := reflector.engines.ledger.pending.values():
+        warn(
+            *(f"{request.id}  {shown_path(request.file)}" for request in pending),
+            "Answer each request file with `reviewlint submit ID`, then run this command again.",
+        )
+        return INCOMPLETE
+    emit(as_json(result) if options["form"] == "json" else markdown(result))
+    warn(*(f"incomplete: {error}" for error in result.errors))
+    if out_dir:
+        _keep(result, out_dir)
+    return INCOMPLETE if result.errors else PASSED
+
+
+def _keep(result: Result, directory: Path) -> None:
+    """Always all three, so that no file of an earlier run passes for this one's."""
+    files = {
+        "reflection.md": markdown(result),
+        DRAFTS_FILE: result.rule_file,
+        "manifest.json": as_json(result.manifest),
+    }
+    for name, text in files.items():
+        write_atomically(directory / name, text.encode())
+    warn(f"Wrote {', '.join(files)} to {directory}.")
+    if result.rules:
+        warn(f"Try the drafts with `reviewlint scan --rule {directory / DRAFTS_FILE}`.")

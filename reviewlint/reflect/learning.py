@@ -1,0 +1,100 @@
+"""Ask the engine what the record teaches, and keep only what its evidence bears out."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from reviewlint.config.settings import Settings
+from reviewlint.core.errors import UserError
+from reviewlint.core.text import count
+from reviewlint.engines.base import EngineError
+from reviewlint.reflect.contract import REFLECTION, SYSTEM, Observation, Reflection
+from reviewlint.reflect.record import Entry, batches, rendered
+from reviewlint.review.asking import Question
+from reviewlint.review.engines import Engines
+from reviewlint.review.prompts import as_data, section, sections
+
+_JOIN = (
+    "The record was studied in parts, and only the entries that were cited follow. Join the "
+    "observations that describe the same pattern, with their evidence, and keep the others."
+)
+
+
+class Lessons(Struct):
+    observations: list[Observation] = []
+    notes: list[str] = []
+    errors: list[str] = []
+
+
+class Learner:
+    def __init__(self, settings: Settings, engines: Engines, known_rules: str) -> None:
+        self._settings = settings
+        self._engines = engines
+        self._asker = engines.asker()
+        self._known_rules = section("Rules that the project has already", known_rules)
+
+    def learn(self, entries: Sequence[Entry], started: float) -> Lessons:
+        room = self._settings.max_tokens - self._question("").tokens
+        parts = list(batches(entries, room))
+        self._check_budget(parts)
+        self._engines.start_clock(started)
+        with ThreadPoolExecutor(self._settings.concurrency) as pool:
+            try:
+                return self._joined(list(pool.map(self._study, parts)), entries)
+            finally:
+                self._engines.close()
+                self._engines.cache.trim()
+
+    def _question(self, record: str, preface: str = "") -> Question[Reflection]:
+        prompt = sections("Study this record.", self._known_rules, preface, record)
+        return Question(REFLECTION, SYSTEM, prompt)
+
+    def _check_budget(self, parts: Sequence[Sequence[Entry]]) -> None:
+        questions = (self._question(rendered(part)) for part in parts)
+        estimate = sum(q.tokens for q in questions if self._asker.cached(q) is None)
+        if estimate > self._settings.budget:
+            raise UserError(
+                f"the record is estimated at {estimate:,} input tokens, over the budget of "
+                f"{self._settings.budget:,}. Raise --budget, or name fewer reports and transcripts."
+            )
+
+    def _study(self, entries: Sequence[Entry], preface: str = "") -> Lessons:
+        try:
+            claimed = self._asker.ask(self._question(rendered(entries), preface)).observations
+        except EngineError as error:
+            return Lessons(errors=[f"{entries[0].label} to {entries[-1].label}: {error}"])
+        shown = {entry.label: entry for entry in entries}
+        kept = [o for claim in claimed if (o := _with_true_evidence(claim, shown)).evidence]
+        if lost := len(claimed) - len(kept):
+            note = f"Discarded {count(lost, 'observation')} whose quotes are not in the record."
+            return Lessons(kept, [note])
+        return Lessons(kept)
+
+    def _joined(self, parts: Sequence[Lessons], entries: Sequence[Entry]) -> Lessons:
+        """A pattern that runs through several parts comes back from each, until it is joined."""
+        lessons = Lessons(
+            [observation for part in parts for observation in part.observations],
+            [note for part in parts for note in part.notes],
+            [error for part in parts for error in part.errors],
+        )
+        if lessons.errors or sum(bool(part.observations) for part in parts) < 2:
+            return lessons
+        labels = {cited.label for found in lessons.observations for cited in found.evidence}
+        cited = [entry for entry in entries if entry.label in labels]
+        earlier = "\n".join(map(as_data, to_builtins(lessons.observations)))
+        preface = sections(_JOIN, section("Observations so far", earlier))
+        if self._question(rendered(cited), preface).tokens <= self._settings.max_tokens:
+            joined = self._study(cited, preface)
+            lessons.errors += joined.errors
+            if joined.observations:
+                return Lessons(joined.observations, lessons.notes + joined.notes)
+        lessons.notes.append("The record was studied in parts, so some observations may repeat.")
+        return lessons
+
+
+def _with_true_evidence(observation: Observation, shown: dict[str, Entry]) -> Observation:
+    citations = (replace(c, label=c.label.strip("[]").upper()) for c in observation.evidence)
+    true = (c for c in citations if c.label in shown and shown[c.label].holds(c.quote))
+    return replace(observation, evidence=list(dict.fromkeys(true)))

@@ -1,0 +1,94 @@
+"""Gather what a reflection reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import Finding
+from reviewlint.core.text import digest
+from reviewlint.git.repository import Repository
+from reviewlint.reflect.result import Source
+from reviewlint.reflect.tally import distinct
+from reviewlint.reflect.transcripts import Transcript, choose
+from reviewlint.report.store import ReportStore
+
+
+class Wanted(Struct, frozen=True, kw_only=True):
+    # With none, every kept report.
+    reports: Sequence[str]
+    latest_transcripts: int
+    # Ids or titles.
+    transcripts: Sequence[str]
+    all_projects: bool
+
+
+class Sources:
+    """What the user names must be readable. Any other fault makes the reflection incomplete."""
+
+    def __init__(self, wanted: Wanted, place: Repository | Path, store: ReportStore) -> None:
+        self.errors: list[str] = []
+        self.reports: list[Source] = []
+        self.findings = self._read_reports(wanted.reports, store)
+        self.transcripts: list[Transcript] = []
+        if wanted.latest_transcripts or wanted.transcripts:
+            self._read_transcripts(wanted, place)
+        if not (self.reports or self.transcripts or self.errors):
+            raise UserError(
+                "there is no report to learn from. Run a review first, name reports, "
+                "or add --transcripts 5."
+            )
+
+    @property
+    def transcript_sources(self) -> list[Source]:
+        return [
+            Source(
+                transcript.listed.id,
+                digest(msgspec.json.encode(transcript.turns)),
+                {
+                    "developer_messages": transcript.count("developer"),
+                    "agent_messages": transcript.count("agent"),
+                    "tool_calls": transcript.count("tool", "failed tool"),
+                    "failed_tool_calls": transcript.count("failed tool"),
+                },
+            )
+            for transcript in self.transcripts
+        ]
+
+    def _read_reports(self, named: Sequence[str], store: ReportStore) -> list[Finding]:
+        findings: list[Finding] = []
+        for reference in dict.fromkeys(named) or store.ids():
+            try:
+                report = store.load(reference)
+            except UserError as error:
+                if named:
+                    raise
+                self.errors.append(str(error))
+                continue
+            kept_as = store.path_of(reference).stem if store.is_id(reference) else None
+            counts = {"findings": len(report.findings), "dismissed": len(report.dismissed)}
+            self.reports.append(Source(kept_as, digest(msgspec.json.encode(report)), counts))
+            findings += [*report.dismissed, *report.findings]
+        return distinct(findings)
+
+    def _read_transcripts(self, wanted: Wanted, place: Repository | Path) -> None:
+        from reviewlint.reflect.opencode import OpenCodeTranscripts
+
+        opencode = OpenCodeTranscripts()
+        roots = (
+            (place.root, place.common_dir.parent)
+            if isinstance(place, Repository)
+            else (place, place)
+        )
+        everything = opencode.listing()
+        ours = {x for x in everything if wanted.all_projects or x.belongs_to(*roots)}
+        others = [listed for listed in everything if listed not in ours]
+        for listed in choose(list(ours), others, wanted.latest_transcripts, wanted.transcripts):
+            try:
+                self.transcripts.append(opencode.read(listed))
+            except UserError as error:
+                if not wanted.latest_transcripts:
+                    raise
+                self.errors.append(f"{listed.id}: {error}")

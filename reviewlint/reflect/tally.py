@@ -1,0 +1,82 @@
+"""Count what recurs in past reports. No model is involved."""
+
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from msgspec import Struct
+
+from reviewlint.core.report import Finding
+from reviewlint.findings.placing import family
+
+_SUPPRESSED = ("suppression", "new_suppression")
+# A model's mistakes, which say nothing about the code.
+_FALSE = ("low_confidence", "refuted")
+_RECURS_FROM = 2
+
+
+class Suppressed(Struct, frozen=True):
+    rule_id: str
+    suppressed: int
+    findings: int
+
+
+class Tally(Struct, frozen=True):
+    findings: int
+    suppressed: int
+    # Only what recurs, the most frequent first. Suppressed findings are left out.
+    by_rule: dict[str, int]
+    by_category: dict[str, int]
+    by_directory: dict[str, int]
+    mostly_suppressed: list[Suppressed]
+
+
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """Reviewing a line ten times makes one finding, and the last review says what became of it."""
+    latest: dict[tuple[str, str | None], dict[str, Finding]] = defaultdict(dict)
+    for finding in findings:
+        alike = latest[family(finding), finding.path]
+        if is_suppressed(finding) and finding.fingerprint not in alike:
+            before = (key for key, earlier in alike.items() if _gained_comment(earlier, finding))
+            alike.pop(next(before, ""), None)
+        alike[finding.fingerprint] = finding
+    return [f for alike in latest.values() for f in alike.values() if f.dismissal not in _FALSE]
+
+
+def is_suppressed(finding: Finding) -> bool:
+    return finding.dismissal in _SUPPRESSED
+
+
+def tally(findings: Sequence[Finding]) -> Tally:
+    standing = [finding for finding in findings if not is_suppressed(finding)]
+    totals = Counter(finding.rule_id for finding in findings)
+    suppressed = _recurring(filter(is_suppressed, findings), lambda finding: finding.rule_id)
+    return Tally(
+        findings=len(findings),
+        suppressed=len(findings) - len(standing),
+        by_rule=_recurring(standing, lambda finding: finding.rule_id),
+        by_category=_recurring(standing, lambda finding: finding.category),
+        by_directory=_recurring(standing, _directory),
+        mostly_suppressed=[
+            Suppressed(rule, number, totals[rule])
+            for rule, number in suppressed.items()
+            if 2 * number > totals[rule]
+        ],
+    )
+
+
+def _gained_comment(earlier: Finding, later: Finding) -> bool:
+    """A suppression at the end of a line gives the line's finding another fingerprint."""
+    old, new = ((finding.existing_code or "").split("\n") for finding in (earlier, later))
+    is_extended = old != new and len(old) == len(new) and all(map(str.startswith, new, old))
+    return bool(earlier.existing_code) and is_extended
+
+
+def _directory(finding: Finding) -> str | None:
+    return finding.path and (posixpath.dirname(finding.path) or ".")
+
+
+def _recurring(findings: Iterable[Finding], key: Callable[[Finding], str | None]) -> dict[str, int]:
+    counts = Counter(filter(None, map(key, findings)))
+    ranked = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return {name: number for name, number in ranked if number >= _RECURS_FROM}

@@ -13,22 +13,11 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import MASK
 from reviewlint.core.text import decode
 from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.diagnosis import classify, needs_login, requested_pause
 from reviewlint.engines.http import HttpClient, Response, host_of
 
 Json = dict[str, Any]
 
-_OVERFLOW = re.compile(
-    r"context[_ ](?:length|size|window)|prompt is too long|too many tokens|maximum model length",
-    re.IGNORECASE,
-)
-_BILLING = re.compile(
-    r"insufficient_quota|spend_limit|billing_|credit balance|usage limits", re.IGNORECASE
-)
-_BAD_KEY = re.compile(r"api[_ ]key|authentication", re.IGNORECASE)
-_BAD_MODEL = re.compile(
-    r"model_not_found|(?:invalid|unknown|not a valid) model|model.{0,80}(?:not exist|not found)",
-    re.IGNORECASE,
-)
 _SCHEMA = re.compile(r"response_format|json_schema|output_config|structured output", re.IGNORECASE)
 
 
@@ -127,26 +116,22 @@ class ApiEngine:
         said = str(details.get("message") or error or whole)
         said = said.replace(self.key, MASK) if len(self.key) > 5 else said
         problem = f"{self.host} answered HTTP {status}: {said[:300].strip().rstrip('.')}."
-        if status == 402 or _BILLING.search(whole):
-            return EngineError(Failure.FATAL, f"{problem} Check the account's billing.")
-        if status in (401, 403) or (status == 400 and _BAD_KEY.search(said)):
-            return EngineError(Failure.FATAL, f"{problem} Check the key in {self.key_variable}.")
-        if status == 413 or (status != 429 and _OVERFLOW.search(whole)):
-            return EngineError(Failure.TOO_LONG, f"{problem} Lower --max-tokens.")
-        if with_schema and status != 429 and _SCHEMA.search(whole):
-            return self._without_schema(problem)
-        if status < 400 or status in (404, 405) or _BAD_MODEL.search(whole):
-            return EngineError(Failure.FATAL, f"{problem} Check the model and the base URL.")
-        if status in (408, 409, 429) or status >= 500:
-            return EngineError(Failure.OUTAGE, problem, retry_after=_retry_after(response.headers))
-        return (
-            self._without_schema(problem) if with_schema else EngineError(Failure.REJECTED, problem)
+        failure = Failure.FATAL if status < 400 or status == 405 else classify(whole, status)
+        # The prompt states the contract too, so a server that may be refusing the schema loses it.
+        blames_schema = status not in (401, 402, 429) and _SCHEMA.search(whole)
+        if with_schema and (blames_schema or failure is Failure.REJECTED):
+            self._sends_schema = False
+            return EngineError(Failure.ADAPTED, problem)
+        if failure is Failure.FATAL and (status == 403 or needs_login(whole, status)):
+            problem += f" Check the key in {self.key_variable}."
+        elif failure is Failure.FATAL:
+            problem += " Check the model, the base URL and the account's billing."
+        elif failure is Failure.TOO_LONG:
+            problem += " Lower --max-tokens."
+        pause = _retry_after(response.headers)
+        return EngineError(
+            failure, problem, retry_after=requested_pause(said) if pause is None else pause
         )
-
-    def _without_schema(self, problem: str) -> EngineError:
-        """The prompt states the contract too, so the schema is only a help."""
-        self._sends_schema = False
-        return EngineError(Failure.ADAPTED, problem)
 
 
 def token_count(usage: object, *keys: str) -> int:

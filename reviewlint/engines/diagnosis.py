@@ -1,4 +1,4 @@
-"""Tell what kind of failure a CLI's message describes."""
+"""Tell what kind of failure a server's or a CLI's message describes."""
 
 import re
 
@@ -21,13 +21,15 @@ _BEFORE_STATUS = {
     # A limit that lifts in seconds, though its message may well mention billing.
     Failure.OUTAGE: _PAUSE,
     Failure.TOO_LONG: (
-        r"max_output_tokens|max_tokens_exceeded|too long|context.(?:window|length|size)"
+        r"max_output_tokens|max_tokens_exceeded|is too long|context.(?:window|length|size)"
         r"|ContextOverflow|exceeds the maximum (?:length|number of tokens)"
+        r"|maximum model length"
     ),
     Failure.FATAL: (
         r"insufficient.(?:quota|credit|balance)|credit balance|billing|(?:usage|spend).limit"
         r"|hit your .{0,20}limit|daily quota|model.?not.?found|model .{0,80}not (?:found|supported)"
-        r"|unknown model|cannot use this model|no models available"
+        r"|model .{0,80}not exist|(?:unknown|invalid|not a valid) model"
+        r"|cannot use this model|no models available"
     ),
 }
 _WITHOUT_STATUS = {

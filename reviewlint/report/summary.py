@@ -8,6 +8,7 @@ from reviewlint.core.text import count, one_line, shown_path
 
 # For formats that put every finding on a line, what a finding without lines is about.
 SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
+_NAMED_FILES = 10
 
 
 def headline(report: Report) -> str:

@@ -156,7 +156,12 @@ def _verification(reply: dict[str, Any]) -> Verification:
 def _routing(reply: dict[str, Any]) -> Routing:
     if not isinstance(reply["design_review"], bool):
         raise InvalidReply("design_review must be true or false")
-    return Routing(text_in(reply, "reason", "reply", _CONTENT_LENGTH) or "", reply["design_review"])
+    return Routing(plain_reason(str(reply.get("reason") or "")), reply["design_review"])
+
+
+def plain_reason(text: str) -> str:
+    """Fit for a public report: masked, short, and without control characters."""
+    return one_line("".join(filter(str.isprintable, " ".join(mask(text).split()))), _REASON_LENGTH)
 
 
 def _explanation(reply: dict[str, Any]) -> Explanation:

@@ -31,7 +31,8 @@ def test_init_saves_the_engine_for_the_user_and_policy_for_the_repository(repo, 
 
 
 def test_init_harms_nothing_that_is_there(repo, run):
-    mine = '# Mine\nengine = "claude"\nmodel = "opus"\ntimeout = 5 # short\n[auto_design_review]\nenabled = true\n'
+    mine = '# Mine\nengine = "claude"\nmodel = "opus"\ntimeout = 5 # short\n'
+    mine += "[auto_design_review]\nenabled = true\n"
     (run.config_dir / "config.toml").write_text(mine)
     kept = {"pyproject.toml": '[tool.reviewlint]\nfail_on = "low"\n', ".reviewlint/rules.yml": "{}"}
     repo.commit(kept)

@@ -27,11 +27,7 @@ def test_the_loop_from_a_baseline_to_a_resolved_finding(repo, run, model):
     old = finding("big/other.py", "other_3 = compute(3, limit=4)")
     model.finds(old)
     assert run("scan", "-f", "json", "-o", ".reviewlint/baseline.json").code == 1
-    repo.commit(
-        {
-            ".reviewlint/config.toml": 'baseline = ".reviewlint/baseline.json"\nexclude = ".reviewlint"'
-        }
-    )
+    repo.commit({".reviewlint/config.toml": 'baseline = ".reviewlint/baseline.json"'})
     assert run("scan").code == 0
 
     repo.write({"app.py": BODY + many_lines("more", 400)})

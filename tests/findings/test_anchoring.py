@@ -10,7 +10,8 @@ from tests.support.model import finding
 from tests.support.repos import DEFECT, flawed, many_lines
 
 FILLER = many_lines("filler", 10)
-BEFORE = f"def mean(xs):\n    return sum(xs) / len(xs)\n{FILLER}def view(user):\n    require_admin(user)\n    return page()\n"
+BEFORE = f"def mean(xs):\n    return sum(xs) / len(xs)\n{FILLER}"
+BEFORE += "def view(user):\n    require_admin(user)\n    return page()\n"
 AFTER = BEFORE.replace("    require_admin(user)\n", "") + (
     "def mean2(xs):\n    if xs is None:\n        return 0\n    return sum(xs) / len(xs)\n"
 )

@@ -31,7 +31,7 @@ docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.compare_with_ocr
+	$(BIN)/python -m benchmarks.speed
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

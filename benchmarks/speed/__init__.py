@@ -1,0 +1,1 @@
+"""Speed and cost, beside Open Code Review and semgrep: `make bench`."""

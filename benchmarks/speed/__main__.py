@@ -1,0 +1,37 @@
+"""Print the benchmark table. Name sections to run only those."""
+
+import argparse
+from pathlib import Path
+
+from benchmarks.speed import against_ocr, alone, bulk
+from benchmarks.speed.tools import install_reviewlint
+
+SECTIONS = {
+    "preview": against_ocr.previews,
+    "review": against_ocr.reviews,
+    "edits": alone.edits,
+    "startup": alone.startup,
+    "scan": alone.scan,
+    "growth": alone.growth,
+    "bulk": bulk.commands,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+parser.add_argument(
+    "--repository",
+    type=Path,
+    action="append",
+    default=[],
+    help="instead, compare the tools on a repository of your own, from its tag `old` to `new`",
+)
+arguments = parser.parse_args()
+if unknown := set(arguments.sections) - SECTIONS.keys():
+    parser.error(f"unknown section: {', '.join(unknown)}")
+install_reviewlint()
+print("| Measure | reviewlint | Against | Ratio | Target |\n|---|--:|--:|--:|--:|")
+for repository in arguments.repository:
+    against_ocr.compare_previews(repository.name, repository, None, 3)
+    against_ocr.compare_reviews(repository.name, repository, (None,) * 3)
+for section in arguments.sections or ([] if arguments.repository else SECTIONS):
+    SECTIONS[section]()

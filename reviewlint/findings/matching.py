@@ -7,6 +7,7 @@ from itertools import islice
 from reviewlint.core.report import Finding
 from reviewlint.findings.duplicates import worded_alike
 from reviewlint.findings.placing import family
+from reviewlint.findings.suppression import without_directives
 
 # Shorter lines, such as a closing bracket, say nothing about which finding this is.
 _TELLING_LENGTH = 8
@@ -117,11 +118,12 @@ def _same_concern(old: Finding, new: Finding) -> bool:
 
 
 def _code(finding: Finding) -> str:
-    return " ".join((finding.existing_code or "").split())
+    return " ".join(without_directives(finding.existing_code or "").split())
 
 
 def _telling_lines(finding: Finding) -> list[str]:
-    lines = (" ".join(line.split()) for line in (finding.existing_code or "").split("\n"))
+    code = without_directives(finding.existing_code or "")
+    lines = (" ".join(line.split()) for line in code.split("\n"))
     return sorted(
         {line for line in lines if len(line) >= _TELLING_LENGTH}, key=lambda x: (-len(x), x)
     )

@@ -101,6 +101,11 @@ class Suppressions:
         return [directive for directive in _directives(lines) if directive.whole_file]
 
 
+def without_directives(code: str) -> str:
+    """Code is still the same code once a comment suppresses its finding."""
+    return _DIRECTIVE.sub("", code) if "reviewlint:" in code.lower() else code
+
+
 def _directives(lines: Sequence[str]) -> list[_Directive]:
     directives = []
     for number, line in enumerate(lines, 1):

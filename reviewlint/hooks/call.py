@@ -83,7 +83,8 @@ class Call:
             action = "commit"
         else:
             return None
-        if not is_under_runner():
+        # prek fails if SKIP leaves it no hook to run.
+        if self._runner is None or self._runner.is_prek:
             return f"To {action} anyway: git {action} --no-verify"
         return f"To {action} anyway: SKIP={self._config.hook_id} git {action}"
 

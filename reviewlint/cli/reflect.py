@@ -25,6 +25,7 @@ from reviewlint.reflect.result import Result
 from reviewlint.reflect.sources import Wanted
 from reviewlint.reflect.transcripts import AmbiguousTitle
 from reviewlint.report.json_format import as_json
+from reviewlint.report.text import HOW_TO_ANSWER
 
 
 @click.command("reflect")
@@ -80,7 +81,7 @@ def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> i
     if pending := reflector.engines.ledger.pending.values():
         warn(
             *(f"{request.id}  {shown_path(request.file)}" for request in pending),
-            "Answer each request file with `reviewlint submit ID`, then run this command again.",
+            HOW_TO_ANSWER,
         )
         return INCOMPLETE
     emit(as_json(result) if options["form"] == "json" else markdown(result))

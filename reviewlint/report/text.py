@@ -8,6 +8,7 @@ from reviewlint.report import summary
 from reviewlint.report.formats import Style
 from reviewlint.report.frames import finding_line, full_finding, paint, terse_finding
 
+HOW_TO_ANSWER = "Answer each request file with `reviewlint submit ID`, then run this command again."
 _NAMED_SKIPS = 10
 _VERDICT_COLORS = {"passed": "green", "findings": "red", "incomplete": "yellow"}
 _DISMISSALS = {
@@ -54,7 +55,7 @@ def dispatch_plan(report: Report) -> list[str]:
             f"rules: {', '.join(request.rules) or 'none'}"
             for request in report.pending
         ),
-        "Answer each request file with `reviewlint submit ID`, then run this command again.",
+        HOW_TO_ANSWER,
     ]
 
 

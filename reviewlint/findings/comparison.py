@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -89,7 +90,7 @@ class Judge:
             return "persisting" if looked_for and self._complete else "not_reviewed"
         path = self.renames.get(finding.path, finding.path)
         if self.is_gone(path) and not finding.removed:
-            return "resolved"
+            return "persisting" if self._has_moved(finding) else "resolved"
         if path not in self._after.content:
             # With the same base, a file that has left the change was reverted.
             reverted = (
@@ -105,6 +106,19 @@ class Judge:
         if finding.source in ("pattern", "secret") and saw_the_same_lines:
             return "resolved"  # a rule that is silent has no match
         return self._by_its_code(finding, path)
+
+    def _has_moved(self, finding: Finding) -> bool:
+        """git sees no rename if the old name came and went within the change."""
+        if finding.source != "model" or not finding.existing_code:
+            return False
+        return all(line.strip() in self._arrived for line in finding.existing_code.split("\n"))
+
+    @cached_property
+    def _arrived(self) -> set[str]:
+        """The lines of the files that only the later run has."""
+        paths = (path for path in self._after.content if path not in self._before.content)
+        sources = filter(None, map(self._sources, paths))
+        return {line.strip() for source in sources for line in source.lines}
 
     @property
     def _same_base(self) -> bool:

@@ -138,6 +138,7 @@ runs:
         INPUT_UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         INPUT_SCAN: ${{ inputs.scan }}
         INPUT_LABEL: ${{ inputs.label }}
+      # With exec, a cancellation reaches reviewlint, which then keeps what it has paid for.
       run: 'exec "$PYTHON" -I -m reviewlint action review'
 
     - name: Keep replies and the report

@@ -8,7 +8,7 @@ _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _ACTIVE = re.compile(r"[\\`*_\[\]~|$#]|^[-+=/]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Forges find mentions, references and addresses in the rendered text, where a backslash is gone.
-_RECOGNISED = re.compile(r"(?i)@|[#!](?=\d)|\bgh-(?=\d)|:(?=//)|www(?=\.)")
+_RECOGNISED = re.compile(r"(?i)@|[#!](?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)")
 _ZERO_WIDTH_SPACE = "\u200b"
 
 

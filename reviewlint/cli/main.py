@@ -1,5 +1,6 @@
 """The entry point. It imports only click; a command's module loads when the command runs."""
 
+import gc
 import os
 import signal
 import sys
@@ -58,7 +59,11 @@ def main() -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    sys.exit(_run())
+    # A run is short and makes few cycles, so the collector's passes, and its last one, are waste.
+    gc.set_threshold(100_000)
+    code = _run()
+    gc.freeze()
+    sys.exit(code)
 
 
 def _run() -> int:

@@ -6,9 +6,12 @@ once that literal is seen, and either has a bound or resumes after the text that
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 MASK = "[MASKED]"
+# In the header of every private key.
+KEY_MARK = "PRIVATE KEY"
 
 # `possible` is masked but never reported: hiding a harmless value costs less than a false alarm.
 SecretKind = Literal["private-key", "token", "url-password", "assignment", "possible"]
@@ -84,7 +87,7 @@ _BASE64_RUN = r"(?:[A-Za-z0-9+/=]++|\\/)++"
 
 
 def _private_keys(text: str) -> Iterator[Secret]:
-    for header in re.finditer(_KEY_HEADER, text) if "PRIVATE KEY" in text else ():
+    for header in re.finditer(_KEY_HEADER, text) if KEY_MARK in text else ():
         lines = list(_key_lines(text, header))
         abridged = lines and text.startswith(("...", "\n..."), lines[0][1])
         for index, span in enumerate(lines):
@@ -160,8 +163,7 @@ _URL_PASSWORD = r"://[^\s/:'\"]{0,100}+:([^\s/'\"]{3,200})@([\w.-]*)"
 
 def _tokens(text: str) -> Iterator[Secret]:
     for label, prefix, rest in _TOKENS + _MASKED_TOKENS:
-        expression = f"{re.escape(prefix)}(?:{rest})"
-        for match in re.finditer(expression, text) if prefix in text else ():
+        for match in re.finditer(f"{re.escape(prefix)}(?:{rest})", text) if prefix in text else ():
             before = text[max(0, match.start() - 3) : match.start()]
             # Inside a longer word it is chance, as in "task-…" or in base64; after `\n` it is not.
             if before[-1:].isalnum() and not re.search(r"(?:\\\w|%\w\w)$", before):
@@ -186,15 +188,8 @@ def _url_passwords(text: str, secret_file: bool) -> Iterator[Secret]:
 
 # Values given to a name that suggests a secret. Names are searched for in lower case.
 
-_NAMES = (
-    ("pass", "(?:word|wd|phrase)?"),
-    ("pwd", ""),
-    ("secret", ""),
-    ("token", ""),
-    ("key", ""),
-    ("credential", "s?"),
-    ("auth", ""),
-)
+_NAME_WORDS = ("pass", "pwd", "secret", "token", "key", "credential", "auth")
+_NAME = r"(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?|auth)"
 _NAME_SUFFIX = r"(?:[_.-]?(?:base|b64|base64|data|value|prod|production|staging|dev|test|\d\d?))?"
 _OPERATOR = (
     # In XML, the value is the element's text or its next attribute; in YAML it may be a line down.
@@ -239,20 +234,24 @@ _Strength = Literal["password", "token", "weak"]
 def _assignments(text: str, secret_file: bool) -> Iterator[Secret]:
     # Lowered as ASCII, so that offsets hold.
     lowered = text.lower() if text.isascii() else text.encode("ascii", "replace").decode().lower()
-    for word, ending in _NAMES:
-        if word not in lowered:
-            continue
-        names = re.compile(rf"(?P<name>{word}{ending}{_NAME_SUFFIX}){_OPERATOR}")
-        values = re.compile(_VALUE)
+    for word in _NAME_WORDS:
         position = 0
-        while name := names.search(lowered, position):
+        while (start := lowered.find(word, position)) >= 0:
+            if not (name := _name_pattern().match(lowered, start)):
+                position = start + len(word)
+                continue
             position = name.end()
             if name["space"] and not _is_spaced_name(text, name):
                 continue
-            if value := values.match(text, position):
+            if value := re.compile(_VALUE).match(text, position):
                 position = max(position, value.end("bare"))
                 if secret := _assigned_secret(word, name, value, secret_file):
                     yield secret
+
+
+@cache
+def _name_pattern() -> re.Pattern[str]:
+    return re.compile(rf"(?P<name>{_NAME}{_NAME_SUFFIX}){_OPERATOR}")
 
 
 def _is_spaced_name(text: str, name: re.Match[str]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from reviewlint.core.change import FileChange, hunks_of
+from reviewlint.core.comments import bare
 
 # Longer lines are cut in findings and in context. A changed line is always shown whole.
 QUOTED_LINE_LENGTH = 1000
@@ -36,7 +37,7 @@ class SourceFile:
 
     def copies_of(self, code: str) -> list[int]:
         """The first line of each occurrence of quoted lines, whatever their indentation."""
-        wanted = tuple(line.strip() for line in code.split("\n"))
+        wanted = tuple(map(bare, code.split("\n")))
         if wanted not in self._copies:
             rarest = min(range(len(wanted)), key=lambda n: len(self._index.get(wanted[n], ())))
             starts = (number - rarest for number in self._index.get(wanted[rarest], ()))
@@ -53,7 +54,7 @@ class SourceFile:
 
     @cached_property
     def _stripped(self) -> tuple[str, ...]:
-        return tuple(line[:QUOTED_LINE_LENGTH].strip() for line in self.lines)
+        return tuple(bare(line[:QUOTED_LINE_LENGTH]) for line in self.lines)
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 
+from reviewlint.core.comments import bare
 from reviewlint.core.report import Finding
 from reviewlint.findings.duplicates import worded_alike
 from reviewlint.findings.placing import family
-from reviewlint.findings.suppression import without_directives
 
 # Shorter lines, such as a closing bracket, say nothing about which finding this is.
 _TELLING_LENGTH = 8
@@ -118,12 +118,13 @@ def _same_concern(old: Finding, new: Finding) -> bool:
 
 
 def _code(finding: Finding) -> str:
-    return " ".join(without_directives(finding.existing_code or "").split())
+    return " ".join(_lines(finding)).strip()
 
 
 def _telling_lines(finding: Finding) -> list[str]:
-    code = without_directives(finding.existing_code or "")
-    lines = (" ".join(line.split()) for line in code.split("\n"))
-    return sorted(
-        {line for line in lines if len(line) >= _TELLING_LENGTH}, key=lambda x: (-len(x), x)
-    )
+    telling = {line for line in _lines(finding) if len(line) >= _TELLING_LENGTH}
+    return sorted(telling, key=lambda line: (-len(line), line))
+
+
+def _lines(finding: Finding) -> list[str]:
+    return [" ".join(bare(line).split()) for line in (finding.existing_code or "").split("\n")]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from reviewlint.core.comments import bare
 from reviewlint.core.levels import FailOn, rank, reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile
@@ -24,9 +25,9 @@ def on_lines(finding: Finding, source: SourceFile, start: int, end: int) -> Find
     # The longest added line stands for the span, which a model may draw a little wider next time.
     key_line = max(
         range(start, end + 1),
-        key=lambda n: (bool(source.change.added_within(n, n)), len(source.lines[n - 1].strip())),
+        key=lambda n: (bool(source.change.added_within(n, n)), len(bare(source.lines[n - 1]))),
     )
-    key = source.quote(key_line, key_line).strip()
+    key = bare(source.quote(key_line, key_line))
     occurrence = bisect_left(source.copies_of(key), key_line)
     hunk = source.hunk_at(start, end)
     return replace(

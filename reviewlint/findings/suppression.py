@@ -7,17 +7,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from reviewlint.core.comments import REASON_PLACEHOLDER
+from reviewlint.core.comments import COMMENT_OPENER, REASON_PLACEHOLDER, find_directive
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import one_line
 
-_COMMENT_OPENER = r"(?:#|//|/\*|\*|<!--|--|;|%|'|!|\{-|\(\*|::|\.\.|\brem\b|\bdnl\b)"
-_DIRECTIVE = re.compile(
-    rf"{_COMMENT_OPENER}[ \t]*reviewlint:[ \t]*ignore(?P<file>-file)?(?![\w-])"
-    r"(?:[ \t]*\[(?P<names>[^\]]*)\])?(?P<reason>.*)",
-    re.IGNORECASE,
-)
 _CLOSER = re.compile(r"(?:\*/\}?|--%?>|-\}|\*\)|#\}|%>|\?>|#>|--\}\}|\}\})\s*$")
 
 
@@ -101,23 +95,16 @@ class Suppressions:
         return [directive for directive in _directives(lines) if directive.whole_file]
 
 
-def without_directives(code: str) -> str:
-    """Code is still the same code once a comment suppresses its finding."""
-    return _DIRECTIVE.sub("", code) if "reviewlint:" in code.lower() else code
-
-
 def _directives(lines: Sequence[str]) -> list[_Directive]:
     directives = []
     for number, line in enumerate(lines, 1):
-        if "reviewlint:" in line.lower() and (found := _DIRECTIVE.search(line)):
+        if found := find_directive(line):
             before = line[: found.start()]
             if before.count('"') % 2:
                 continue  # inside a string
             names = frozenset(re.findall(r"[^\s,]+", (found["names"] or "").lower()))
             reason = one_line(_CLOSER.sub("", found["reason"][:1000]).strip(" \t:-"), 200)
             reason = "" if reason == REASON_PLACEHOLDER else reason
-            alone = not re.search(r"\w", before) or bool(
-                re.match(rf"\s*{_COMMENT_OPENER} ", before)
-            )
+            alone = not re.search(r"\w", before) or bool(re.match(rf"\s*{COMMENT_OPENER} ", before))
             directives.append(_Directive(number, bool(found["file"]), names, reason, alone))
     return directives

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from reviewlint.core.change import Edit, FileChange
 from reviewlint.core.errors import UserError
@@ -42,7 +43,13 @@ def changed_files(workspace: Workspace, base: str, head: str | None) -> list[Fil
     return sorted(files, key=lambda file: file.path)
 
 
-def edits_between(workspace: Workspace, pairs: Sequence[tuple[str, str]]) -> Iterator[list[Edit]]:
+class Patch(NamedTuple):
+    edits: list[Edit]
+    # The removed lines of all edits, each with its LF.
+    removed: list[bytes]
+
+
+def patches_between(workspace: Workspace, pairs: Sequence[tuple[str, str]]) -> Iterator[Patch]:
     """The edits from the first blob of each pair to the second, in order.
 
     The blobs go into two trees under numbers, so no real path or attribute reaches the patch.
@@ -58,21 +65,24 @@ def edits_between(workspace: Workspace, pairs: Sequence[tuple[str, str]]) -> Ite
     yield from read_patch(patch, len(pairs))
 
 
-def read_patch(lines: Iterable[bytes], files: int) -> Iterator[list[Edit]]:
+def read_patch(lines: Iterable[bytes], files: int) -> Iterator[Patch]:
     """Read a -U0 patch of numbered files. Content lines start with a sign, so none is a header."""
-    current, edits = 0, list[Edit]()
+    current, (edits, removed) = 0, Patch([], [])
     for line in lines:
-        if line.startswith(b"diff --git "):
-            for _ in range(current, current := int(line.split()[2])):
-                yield edits
-                edits = []
-        elif line.startswith(b"@@ ") and (header := _HUNK_HEADER.match(line)):
-            old, old_count, new, new_count = (int(number or 1) for number in header.groups())
+        sign = line[:1]
+        if sign == b"-" and edits:
+            removed.append(line[1:])
+        elif sign == b"@" and (header := _HUNK_HEADER.match(line)):
+            old, old_count, new, new_count = map(int, header.groups(b"1"))
             # For an empty side, git names the line before the gap.
             edits.append(Edit(old + (not old_count), old_count, new + (not new_count), new_count))
+        elif sign == b"d":
+            for _ in range(current, current := int(line.split()[2])):
+                yield Patch(edits, removed)
+                edits, removed = [], []
     for _ in range(current, files):
-        yield edits
-        edits = []
+        yield Patch(edits, removed)
+        edits, removed = [], []
 
 
 def edits_between_lines(old: list[str], new: list[str]) -> list[Edit]:

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import tempfile
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from subprocess import Popen
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES, MIB
@@ -31,12 +33,7 @@ class Objects:
         """An object's content, cut one byte past the size limit."""
         if oid in self._kept:
             return self._kept[oid]
-        if (found := self.find(oid, max(limit, FILE_BYTES))) is None:
-            raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
-        if len(found[1]) <= min(self._room, FILE_BYTES):
-            self._room -= len(found[1])
-            self._kept[oid] = found[1]
-        return found[1]
+        return self._keep(oid, self.find(oid, max(limit, FILE_BYTES)))
 
     def find(self, name: str, limit: int = FILE_BYTES) -> tuple[str, bytes] | None:
         """The id and content of whatever `name` resolves to."""
@@ -60,22 +57,49 @@ class Objects:
         sizes = (int(line) if line.isdigit() else 0 for line in answers.splitlines())
         return dict(zip(asked, sizes, strict=True))
 
+    def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
+        """Like `read`, but git works ahead while the caller is busy."""
+        unread = [oid for oid in oids if oid not in self._kept]
+        coming, asked = self._stream(unread), set(unread)
+        return (next(coming) if oid in asked else self._kept[oid] for oid in oids)
+
+    def _stream(self, oids: Sequence[str]) -> Iterator[bytes]:
+        with tempfile.TemporaryFile() as names:
+            names.write("".join(f"{oid}\n" for oid in oids).encode())
+            names.seek(0)
+            with self._git.start("cat-file", "--batch", "--buffer", stdin=names) as process:
+                for oid in oids:
+                    yield self._keep(oid, _next_object(process, FILE_BYTES))
+
+    def _keep(self, oid: str, found: tuple[str, bytes] | None) -> bytes:
+        if found is None:
+            raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
+        if len(found[1]) <= min(self._room, FILE_BYTES):
+            self._room -= len(found[1])
+            self._kept[oid] = found[1]
+        return found[1]
+
     def _exchange(self, name: str, limit: int) -> tuple[str, bytes] | None:
-        stdin, stdout, stderr = self._process.stdin, self._process.stdout, self._process.stderr
-        assert stdin and stdout and stderr
-        stdin.write(os.fsencode(name) + b"\n")
-        stdin.flush()
-        header = stdout.readline().split()
-        if not header:
+        assert self._process.stdin
+        self._process.stdin.write(os.fsencode(name) + b"\n")
+        self._process.stdin.flush()
+        return _next_object(self._process, limit)
+
+
+def _next_object(process: "Popen[bytes]", limit: int) -> tuple[str, bytes] | None:
+    stdout, stderr = process.stdout, process.stderr
+    assert stdout and stderr
+    header = stdout.readline().split()
+    if not header:
+        raise GitError("cat-file", stderr.read())
+    if not header[-1].isdigit():
+        return None
+    size = int(header[-1])
+    content = stdout.read(min(size, limit + 1))
+    for unread in range(size - len(content) + 1, 0, -MIB):
+        if not stdout.read(min(unread, MIB)):
             raise GitError("cat-file", stderr.read())
-        if not header[-1].isdigit():
-            return None
-        size = int(header[-1])
-        content = stdout.read(min(size, limit + 1))
-        for unread in range(size - len(content) + 1, 0, -MIB):
-            if not stdout.read(min(unread, MIB)):
-                raise GitError("cat-file", stderr.read())
-        return header[0].decode(), content
+    return header[0].decode(), content
 
 
 def object_id(kind: str, content: bytes, object_format: str) -> str:

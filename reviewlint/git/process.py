@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import IO
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import decode, one_line
@@ -48,14 +49,14 @@ class Git:
     def with_env(self, **env: str) -> "Git":
         return Git(self._directory, {**self._env, **env})
 
-    def start(self, *args: str) -> "subprocess.Popen[bytes]":
+    def start(self, *args: str, stdin: IO[bytes] | None = None) -> "subprocess.Popen[bytes]":
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             return subprocess.Popen(
                 ["git", *settings, *args],
                 cwd=self._directory,
                 env={**os.environ, **_ENVIRONMENT, **self._env},
-                stdin=subprocess.PIPE,
+                stdin=stdin or subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 # Ctrl-C must not kill a reader that an interrupted run needs for its report.

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from msgspec.structs import replace
+
 from reviewlint.core.change import Blob, Edit, FileChange
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.text import decode, split_lines
 from reviewlint.git.change import Change
-from reviewlint.git.diff import edits_between, edits_between_lines
+from reviewlint.git.diff import Patch, edits_between_lines, patches_between
 from reviewlint.git.workspace import Workspace
 
 
@@ -17,12 +19,12 @@ class Version:
     """A file's content, read only if needed. A missing side, a link or a submodule is empty."""
 
     def __init__(self, workspace: Workspace, blob: Blob | None) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._oid = blob.oid if blob and blob.kind == "file" else None
 
     @cached_property
     def data(self) -> bytes:
-        return self._workspace.objects.read(self._oid) if self._oid else b""
+        return self.workspace.objects.read(self._oid) if self._oid else b""
 
     @cached_property
     def text(self) -> str:
@@ -33,6 +35,10 @@ class Version:
         return split_lines(self.text)
 
     @property
+    def line_count(self) -> int:
+        return self.text.count("\n") + (self.text[-1:] not in ("", "\n"))
+
+    @property
     def is_oversize(self) -> bool:
         return len(self.data) > FILE_BYTES
 
@@ -41,29 +47,65 @@ class Version:
         return self.data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
 
 
-def replacing(old: Version | None, new: Version) -> list[Edit]:
-    """The one edit that replaces a whole file."""
-    edit = Edit(1, len(old.lines) if old else 0, 1, len(new.lines))
-    return [edit] if edit.old_count or edit.new_count else []
+class FileDiff:
+    def __init__(self, file: FileChange, old: Version, new: Version, patch: Patch | None) -> None:
+        """Without a patch, the whole file is replaced."""
+        self.file, self.old, self.new = file, old, new
+        removed = b"".join(patch.removed) if patch else b""
+        # Then the old version is text, in the encoding of the new one, and need not be read.
+        self.patch_suffices = patch is not None and not (
+            new.is_utf16 or b"\0" in removed or any(e.old_start == 1 for e in patch.edits[:1])
+        )
+        if patch is None:
+            whole = Edit(1, old.line_count, 1, new.line_count)
+            self.edits = [whole] if whole.old_count or whole.new_count else []
+        elif patch.edits and not self.patch_suffices and (new.is_utf16 or old.is_utf16):
+            self.edits = edits_between_lines(old.lines, new.lines)
+        else:
+            self.edits = patch.edits
+        # After an LF, bytes in the middle of a file cannot be taken for a byte order mark.
+        self.removed = (
+            split_lines(decode(b"\n" + removed))[1:]
+            if self.patch_suffices
+            else self.removed_from(old.lines if self.edits else [])
+        )
+
+    def removed_from(self, old_lines: list[str]) -> list[str]:
+        """The removed lines of all edits, in order."""
+        return [old_lines[line - 1] for edit in self.edits for line in edit.removed]
+
+    def as_added(self) -> "FileDiff":
+        return FileDiff(
+            replace(self.file, old=None), Version(self.old.workspace, None), self.new, None
+        )
+
+    def narrow_to(self, other_parent: "FileDiff") -> None:
+        """In a merge, what the other parent already had, or had removed, is not the change."""
+        added = {line for edit in other_parent.edits for line in edit.added}
+        removed = set(other_parent.removed)
+        kept = []
+        for edit in self.edits:
+            runs = [list(run) for is_new, run in groupby(edit.added, added.__contains__) if is_new]
+            if not runs and any(self.old.lines[line - 1] in removed for line in edit.removed):
+                kept.append(Edit(edit.old_start, edit.old_count, edit.new_start, 0))
+            for number, run in enumerate(runs):
+                kept.append(Edit(edit.old_start, 0 if number else edit.old_count, run[0], len(run)))
+        self.edits = kept
+        self.removed = self.removed_from(self.old.lines)
 
 
-def read_versions(
-    change: Change, files: Sequence[FileChange]
-) -> Iterator[tuple[FileChange, Version, Version, list[Edit]]]:
+def read_diffs(change: Change, files: Sequence[FileChange]) -> Iterator[FileDiff]:
     incoming = [
-        _with_edits(change.workspace, [other[file.path] for file in files])
+        _diffs(change.workspace, [other[file.path] for file in files])
         for other in change.against_incoming
     ]
-    for file, old, new, edits in _with_edits(change.workspace, files):
+    for diff in _diffs(change.workspace, files):
         for against_parent in incoming:
-            _, theirs, _, their_edits = next(against_parent)
-            edits = _new_to_both(edits, old, their_edits, theirs)
-        yield file, old, new, edits
+            diff.narrow_to(next(against_parent))
+        yield diff
 
 
-def _with_edits(
-    workspace: Workspace, files: Sequence[FileChange]
-) -> Iterator[tuple[FileChange, Version, Version, list[Edit]]]:
+def _diffs(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[FileDiff]:
     pairs = {
         file.path: (file.old.oid, file.new.oid)
         for file in files
@@ -75,29 +117,15 @@ def _with_edits(
         for path, (old, new) in pairs.items()
         if max(sizes[old], sizes[new]) <= FILE_BYTES or old == new
     }
-    patches = edits_between(workspace, list(pairs.values()))
-    for file in files:
-        old, new = Version(workspace, file.old), Version(workspace, file.new)
-        if file.path not in pairs:
-            yield file, old, new, replacing(old, new)
-            continue
-        edits = next(patches)
-        if edits and (new.is_utf16 or old.is_utf16):
-            edits = edits_between_lines(old.lines, new.lines)
-        yield file, old, new, edits
+    patches = patches_between(workspace, list(pairs.values()))
+    for file, new in zip(files, read_ahead(workspace, [file.new for file in files]), strict=True):
+        patch = next(patches) if file.path in pairs else None
+        yield FileDiff(file, Version(workspace, file.old), new, patch)
 
 
-def _new_to_both(
-    edits: list[Edit], ours: Version, their_edits: list[Edit], theirs: Version
-) -> list[Edit]:
-    """In a merge, what the other parent already had, or had already removed, is not the change."""
-    added = {line for edit in their_edits for line in edit.added}
-    removed = {theirs.lines[line - 1] for edit in their_edits for line in edit.removed}
-    kept = []
-    for edit in edits:
-        runs = [list(run) for is_new, run in groupby(edit.added, added.__contains__) if is_new]
-        if not runs and any(ours.lines[line - 1] in removed for line in edit.removed):
-            kept.append(Edit(edit.old_start, edit.old_count, edit.new_start, 0))
-        for number, run in enumerate(runs):
-            kept.append(Edit(edit.old_start, 0 if number else edit.old_count, run[0], len(run)))
-    return kept
+def read_ahead(workspace: Workspace, blobs: Sequence[Blob | None]) -> Iterator[Version]:
+    contents = workspace.objects.read_each([b.oid for b in blobs if b and b.kind == "file"])
+    for blob in blobs:
+        version = Version(workspace, blob)
+        version.data = next(contents) if blob and blob.kind == "file" else b""
+        yield version

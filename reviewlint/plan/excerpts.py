@@ -4,28 +4,31 @@ Every row has a gutter, so no text in a file can pass for a part of the prompt.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from reviewlint.core.change import Edit, hunks_of
-from reviewlint.core.secrets import mask, mask_private_keys
+from reviewlint.core.change import hunks_of
+from reviewlint.core.secrets import KEY_MARK, mask, mask_private_keys
 from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
 from reviewlint.core.text import BYTES_PER_TOKEN, printable, split_lines
-from reviewlint.git.versions import Version
+from reviewlint.git.versions import FileDiff
 
 GAP = "@@"
 _NUMBER = re.compile(r"^\d+", re.MULTILINE)
 _GUTTER = re.compile(r"\d*[-+ ]")
 
 
-def changed_rows(edits: Sequence[Edit], old: Version, new: Version) -> str:
+def changed_rows(diff: FileDiff) -> str:
     """The hunks of a change. Only the lines shown are searched for secrets."""
-    if not edits:
-        return ""
-    lines = _without_private_keys(new)
-    old_lines = _without_private_keys(old) if any(edit.old_count for edit in edits) else []
+    lines, removed = diff.new.lines, diff.removed
+    # An excerpt of a private key does not show what it is, so keys are masked in the whole file.
+    if any(KEY_MARK in text for text in (diff.new.text, "".join(removed))):
+        lines = split_lines(mask_private_keys(diff.new.text))
+        removed = diff.removed_from(split_lines(mask_private_keys(diff.old.text)))
+    unshown = iter(removed)
     gutters: list[str] = []
     code: list[str] = []
-    for shown, inside in hunks_of(edits, len(lines)):
+    for shown, inside in hunks_of(diff.edits, len(lines)):
         gutters.append(GAP)
         code.append("")
         position = shown.start
@@ -33,12 +36,12 @@ def changed_rows(edits: Sequence[Edit], old: Version, new: Version) -> str:
             gutters += [f"{number} " for number in range(position, edit.new_start)]
             gutters += ["-"] * edit.old_count + [f"{number}+" for number in edit.added]
             code += lines[position - 1 : edit.new_start - 1]
-            code += old_lines[edit.old_start - 1 : edit.removed.stop - 1]
+            code += islice(unshown, edit.old_count)
             code += lines[edit.new_start - 1 : edit.added.stop - 1]
             position = edit.added.stop
         gutters += [f"{number} " for number in range(position, shown.stop)]
         code += lines[position - 1 : shown.stop - 1]
-    masked = printable(mask("\n".join(code))).split("\n")
+    masked = printable(mask("\n".join(code))).split("\n") if code else []
     rows = [
         gutter + (line[:QUOTED_LINE_LENGTH] if gutter[-1] == " " else line)
         for gutter, line in zip(gutters, masked, strict=True)
@@ -119,8 +122,3 @@ def _packed(pieces: Iterable[str], separator: str, limit: int) -> list[str]:
         packs[-1].append(piece)
         room -= size + len(separator)
     return [separator.join(pack) for pack in packs]
-
-
-def _without_private_keys(version: Version) -> list[str]:
-    masked = mask_private_keys(version.text)
-    return version.lines if masked == version.text else split_lines(masked)

@@ -1,14 +1,14 @@
 """Decide for each changed file whether it is reviewed, and if not, why."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewlint.core.change import Blob, Edit, FileChange
+from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.git.change import Change
-from reviewlint.git.versions import Version, read_versions, replacing
+from reviewlint.git.versions import FileDiff, Version, read_diffs
 from reviewlint.plan.attributes import Attributes
 from reviewlint.plan.excerpts import changed_rows
 from reviewlint.plan.skips import (
@@ -50,13 +50,10 @@ class Filter:
         self._attributes = attributes
 
     def plan(self, change: Change, *, with_rows: bool) -> list[PlannedFile]:
-        planned, to_read = [], []
-        for file in change.files:
-            if self._rules.excluded_by(file.path):
-                planned.append(PlannedFile(file, EXCLUDED))
-            else:
-                to_read.append(file)
-        planned += self._read(change, to_read, with_rows)
+        excluded = {file.path for file in change.files if self._rules.excluded_by(file.path)}
+        planned = [PlannedFile(file, EXCLUDED) for file in change.files if file.path in excluded]
+        for diff in read_diffs(change, [f for f in change.files if f.path not in excluded]):
+            planned.append(self._planned(diff, with_rows, bool(change.against_incoming)))
         return sorted(planned, key=lambda file: file.path)
 
     def skip_of(self, blob: Blob, version: Version) -> str | None:
@@ -66,43 +63,44 @@ class Filter:
             not_a_file or self.skip_by_path(blob.path) or self._skip_by_content(blob.path, version)
         )
 
-    def _read(self, change: Change, files: list[FileChange], rows: bool) -> Iterator[PlannedFile]:
-        for file, old, new, edits in read_versions(change, files):
-            skip = self._skip(file, old, new)
-            if file.new and file.old and self._was_unseen(file, old, skip):
-                file, edits = replace(file, old=None), replacing(None, new)
-            is_text = skip != BINARY and not (skip and is_binary(file.path, new))
-            file = replace(file, edits=tuple(edits) if is_text else ())
-            skip = skip or _nothing_to_read(file, old, new, edits, bool(change.against_incoming))
-            if skip:
-                yield PlannedFile(file, skip)
-            elif new.is_oversize or (file.old and old.is_oversize):
-                yield PlannedFile(file, failure=_OVERSIZE)
-            else:
-                language = language_of(file.path, (new if file.new else old).text)
-                yield PlannedFile(
-                    file, language=language, rows=changed_rows(edits, old, new) if rows else ""
-                )
+    def _planned(self, diff: FileDiff, with_rows: bool, merging: bool) -> PlannedFile:
+        skip = self._skip(diff)
+        if self._was_unseen(diff, skip):
+            diff = diff.as_added()
+        old, new = diff.old, diff.new
+        is_text = skip != BINARY and not (skip and is_binary(diff.file.path, new))
+        file = replace(diff.file, edits=tuple(diff.edits) if is_text else ())
+        if skip:
+            return PlannedFile(file, skip)
+        if diff.edits and (new.is_oversize or (not diff.patch_suffices and old.is_oversize)):
+            return PlannedFile(file, failure=_OVERSIZE)
+        if skip := _nothing_to_read(diff, merging):
+            return PlannedFile(file, skip)
+        language = language_of(file.path, (new if file.new else old).text)
+        return PlannedFile(file, language=language, rows=changed_rows(diff) if with_rows else "")
 
-    def _skip(self, file: FileChange, old: Version, new: Version) -> str | None:
+    def _skip(self, diff: FileDiff) -> str | None:
+        file, old = diff.file, diff.old
         if file.new is None:
             return self.skip_of(file.old, old) if file.old else None
-        skip = self.skip_of(file.new, new)
+        skip = self.skip_of(file.new, diff.new)
         # What was reviewable stays so, whatever the change does to its content or its name.
         escapable = skip not in (None, SECRET_FILE)
         if escapable and file.old and old.data and not self.skip_of(file.old, old):
             return None
         return skip
 
-    def _was_unseen(self, file: FileChange, old: Version, skip: str | None) -> bool:
+    def _was_unseen(self, diff: FileDiff, skip: str | None) -> bool:
         """Such a file counts as added, and its old content is never shown."""
-        assert file.old
+        file, old = diff.file, diff.old
+        if not file.old or not file.new:
+            return False
         if file.old_path:
             old_skip = self.skip_of(file.old, old)
             return old_skip is not None and old_skip != skip
-        return not skip and (
-            file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize
-        )
+        if skip or diff.patch_suffices:
+            return False
+        return file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize
 
     def skip_by_path(self, path: str) -> str | None:
         if self._rules.excluded_by(path):
@@ -123,15 +121,14 @@ class Filter:
         return None
 
 
-def _nothing_to_read(
-    file: FileChange, old: Version, new: Version, edits: list[Edit], merging: bool
-) -> str | None:
-    if edits:
-        has_text = any(
-            any(new.lines[line - 1].strip() for line in edit.added)
-            or any(old.lines[line - 1].strip() for line in edit.removed)
-            for edit in edits
-        )
+def _nothing_to_read(diff: FileDiff, merging: bool) -> str | None:
+    file = diff.file
+    if diff.edits:
+        if not file.old:
+            has_text = bool(diff.new.text.strip())
+        else:
+            added = (diff.new.lines[line - 1] for edit in diff.edits for line in edit.added)
+            has_text = any(map(str.strip, chain(diff.removed, added)))
         return None if has_text else "blank lines only"
     if merging and file.old and file.new and file.old.oid != file.new.oid:
         return "merged without new lines"

@@ -1,13 +1,12 @@
 """Count what recurs in past reports. No model is involved."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from msgspec import Struct
 
 from reviewlint.core.report import Finding
-from reviewlint.findings.placing import family
 
 _SUPPRESSED = ("suppression", "new_suppression")
 # A model's mistakes, which say nothing about the code.
@@ -33,14 +32,8 @@ class Tally(Struct, frozen=True):
 
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
     """Reviewing a line ten times makes one finding, and the last review says what became of it."""
-    latest: dict[tuple[str, str | None], dict[str, Finding]] = defaultdict(dict)
-    for finding in findings:
-        alike = latest[family(finding), finding.path]
-        if is_suppressed(finding) and finding.fingerprint not in alike:
-            before = (key for key, earlier in alike.items() if _gained_comment(earlier, finding))
-            alike.pop(next(before, ""), None)
-        alike[finding.fingerprint] = finding
-    return [f for alike in latest.values() for f in alike.values() if f.dismissal not in _FALSE]
+    latest = {finding.fingerprint: finding for finding in findings}
+    return [finding for finding in latest.values() if finding.dismissal not in _FALSE]
 
 
 def is_suppressed(finding: Finding) -> bool:
@@ -63,13 +56,6 @@ def tally(findings: Sequence[Finding]) -> Tally:
             if 2 * number > totals[rule]
         ],
     )
-
-
-def _gained_comment(earlier: Finding, later: Finding) -> bool:
-    """A suppression at the end of a line gives the line's finding another fingerprint."""
-    old, new = ((finding.existing_code or "").split("\n") for finding in (earlier, later))
-    is_extended = old != new and len(old) == len(new) and all(map(str.startswith, new, old))
-    return bool(earlier.existing_code) and is_extended
 
 
 def _directory(finding: Finding) -> str | None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reviewlint.core.report import Report
 from reviewlint.review.assembly import Results, assemble
 from reviewlint.review.planning import Plan
-from reviewlint.review.static import StaticFailure, static_findings
+from reviewlint.review.static import StaticFailure, files_with_versions, static_findings
 
 if TYPE_CHECKING:
     from reviewlint.review.model_stage import ModelStage
@@ -74,10 +74,10 @@ class Review:
 
     def _apply_static_rules(self, progress: Progress) -> None:
         plan, results = self._plan, self._results
-        for done, file in enumerate(results.files):
+        for done, (file, version) in enumerate(files_with_versions(results.files, plan.revision)):
             progress("files", done, len(results.files))
             try:
-                results.findings += static_findings(file, plan.revision, plan.policy.rules)
+                results.findings += static_findings(file, version, plan.revision, plan.policy.rules)
             except StaticFailure as failure:
                 results.fail(file.path, str(failure))
             results.checked.add(file.path)

@@ -1,28 +1,43 @@
 """The `builtin` stage: pattern and secret rules, offline, on added lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
 from reviewlint.core.report import Finding
 from reviewlint.findings.placing import on_lines
+from reviewlint.git.versions import Version, read_ahead
 from reviewlint.plan.filter import PlannedFile
 from reviewlint.plan.revision import Revision
 from reviewlint.plan.skips import is_secret_file
 from reviewlint.ruleset.layering import RuleSet
 from reviewlint.ruleset.matching import Subject
 from reviewlint.ruleset.schema import Rule
-from reviewlint.syntax.matching import PatternError
+from reviewlint.syntax.matching import PatternError, Span
 
 
 class StaticFailure(Exception):
     """A rule could not be applied to a file, which therefore is not reviewed."""
 
 
-def static_findings(file: PlannedFile, revision: Revision, rules: RuleSet) -> list[Finding]:
+def files_with_versions(
+    files: Sequence[PlannedFile], revision: Revision
+) -> Iterator[tuple[PlannedFile, Version]]:
+    """A file that gains no line comes with an empty version: these rules have nothing to read."""
+    blobs = [
+        file.change.new
+        if not file.failure and any(edit.new_count for edit in file.change.edits)
+        else None
+        for file in files
+    ]
+    return zip(files, read_ahead(revision.change.workspace, blobs), strict=True)
+
+
+def static_findings(
+    file: PlannedFile, version: Version, revision: Revision, rules: RuleSet
+) -> list[Finding]:
     """A skipped file is still read for secrets."""
-    if file.failure or not any(edit.new_count for edit in file.change.edits):
+    if not version.data:
         return []
-    version = revision.version(file.change.new)
     if version.is_oversize:
         raise StaticFailure(
             f"over the limit of {FILE_BYTES // MIB} MiB a file, so it was not searched for "
@@ -35,11 +50,16 @@ def static_findings(file: PlannedFile, revision: Revision, rules: RuleSet) -> li
         if (file.skip and not rule.secret) or not subject.may_match(rule):
             continue
         try:
-            if placed.covers(file.path):
-                findings += _findings(rule, subject, file, revision)
+            # Few rules match, so globs that would spare no work are tested last.
+            if rule.path and not rule.secret and not placed.covers(file.path):
+                continue
+            if (matches := subject.matches(rule)) and placed.covers(file.path):
+                findings += _findings(rule, matches, file, revision)
         except PatternError:
             continue  # a rule without `language` met one in which its pattern is not code
         except TimeoutError:
+            if not placed.covers(file.path):
+                continue
             raise StaticFailure(
                 f"the regex of rule `{rule.id}` took over {REGEX_SECONDS:g} s; simplify it"
             ) from None
@@ -47,9 +67,9 @@ def static_findings(file: PlannedFile, revision: Revision, rules: RuleSet) -> li
 
 
 def _findings(
-    rule: Rule, subject: Subject, file: PlannedFile, revision: Revision
+    rule: Rule, matches: list[tuple[Span, str]], file: PlannedFile, revision: Revision
 ) -> Iterator[Finding]:
-    for span, message in subject.matches(rule):
+    for span, message in matches:
         if not (added := file.change.added_within(span.start_line, span.end_line)):
             continue
         source = revision.source(file.path)

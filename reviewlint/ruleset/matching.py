@@ -4,15 +4,13 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reviewlint.core.regexes import find_spans
 from reviewlint.core.secrets import Secret, find_secrets
 from reviewlint.ruleset.schema import Rule
-from reviewlint.syntax.matching import Span, parse, search
-
-if TYPE_CHECKING:
-    from reviewlint.syntax.matching import SgNode
+from reviewlint.syntax.matching import Span
+from reviewlint.syntax.windows import Searchable
 
 
 class Subject:
@@ -39,7 +37,7 @@ class Subject:
         if rule.regex is not None:
             spans = [self._span(*offsets) for offsets in find_spans(rule.regex, self.text)]
         else:
-            spans = search(self._root, ast_grep_config(rule)) if self.language else []
+            spans = self._parsed.search(ast_grep_config(rule)) if self.language else []
         return [(span, rule.rule) for span in spans]
 
     def _kind_of(self, secret: Secret) -> str:
@@ -47,8 +45,8 @@ class Subject:
         return "secret-file" if named and self._secret_file else secret.kind
 
     @cached_property
-    def _root(self) -> "SgNode":
-        return parse(self.text, self.language or "")
+    def _parsed(self) -> Searchable:
+        return Searchable(self.text, self.language or "")
 
     @cached_property
     def _secrets(self) -> list[Secret]:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from ast_grep_py import SgNode as SgNode
+    from ast_grep_py import SgNode
 
 
 class Span(NamedTuple):

@@ -175,3 +175,12 @@ def test_three_merged_shards_equal_one_run(repo, run, model, tmp_path):
     assert "overlap" in run("merge", shards[0], shards[0]).err
     save(run, "s2", *check, "--shard", "2/3", "--effort", "low")
     assert "differ in effort" in run("merge", *shards).err
+
+
+def test_a_suppression_is_not_a_fix(repo, run, model):
+    repo.write({"app.py": BODY})
+    model.finds(finding(code=CODE))
+    save(run, "before", "check")
+    repo.write({"app.py": BODY.replace(CODE, f"{CODE}  # reviewlint: ignore[bug] never empty")})
+    assert save(run, "after", "check") == 0
+    assert fates(run, "before", "after") == (0, {"persisting": ["app.py"]})

@@ -5,7 +5,7 @@ import random
 from reviewlint.core.report import Selection
 from reviewlint.git.change import Change
 from reviewlint.git.repository import discover
-from reviewlint.git.versions import read_versions
+from reviewlint.git.versions import read_diffs
 from reviewlint.git.workspace import open_workspace
 from reviewlint.plan.excerpts import GAP, changed_rows, lines_shown, split_rows
 
@@ -32,13 +32,15 @@ def test_edits_rebuild_the_new_version_and_rows_show_every_changed_line(repo):
     checked = 0
     with open_workspace(discover(repo.root)) as workspace:
         change = Change(workspace, Selection(mode="commit", to_rev="HEAD"))
-        for _, old, new, edits in read_versions(change, change.files):
+        for diff in read_diffs(change, change.files):
+            old, new, edits = diff.old, diff.new, diff.edits
+            assert diff.removed == diff.removed_from(old.lines)
             rebuilt = list(old.lines)
             for edit in reversed(edits):
                 added = [new.lines[line - 1] for line in edit.added]
                 rebuilt[edit.old_start - 1 : edit.removed.stop - 1] = added
             assert rebuilt == new.lines
-            rows = changed_rows(edits, old, new)
+            rows = changed_rows(diff)
             signs = [row.lstrip("0123456789")[:1] for row in rows.split("\n")]
             assert signs.count("+") == sum(edit.new_count for edit in edits)
             assert signs.count("-") == sum(edit.old_count for edit in edits)

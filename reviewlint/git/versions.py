@@ -14,6 +14,59 @@ from reviewlint.git.change import Change
 from reviewlint.git.diff import Patch, edits_between_lines, patches_between
 from reviewlint.git.workspace import Workspace
 
+_BINARY_FORMATS = tuple(
+    f".{extension}"
+    for extension in [
+        "png",
+        "jpg",
+        "jpeg",
+        "gif",
+        "webp",
+        "avif",
+        "ico",
+        "bmp",
+        "tif",
+        "tiff",
+        "psd",
+        "pdf",
+        "woff",
+        "woff2",
+        "ttf",
+        "otf",
+        "eot",
+        "mp3",
+        "mp4",
+        "wav",
+        "ogg",
+        "mov",
+        "webm",
+        "zip",
+        "gz",
+        "tgz",
+        "bz2",
+        "xz",
+        "zst",
+        "7z",
+        "jar",
+        "whl",
+        "mo",
+        "pyc",
+        "class",
+        "so",
+        "dll",
+        "dylib",
+        "exe",
+        "wasm",
+        "npy",
+        "parquet",
+    ]
+)
+
+
+def has_binary_name(path: str) -> bool:
+    """Such a file is not worth comparing line by line. Its content still decides what it is."""
+    return path.lower().endswith(_BINARY_FORMATS)
+
 
 class Version:
     """A file's content, read only if needed. A missing side, a link or a submodule is empty."""
@@ -51,24 +104,29 @@ class FileDiff:
     def __init__(self, file: FileChange, old: Version, new: Version, patch: Patch | None) -> None:
         """Without a patch, the whole file is replaced."""
         self.file, self.old, self.new = file, old, new
-        removed = b"".join(patch.removed) if patch else b""
+        self._patch = patch
+        self._removed = b"".join(patch.removed) if patch else b""
         # Then the old version is text, in the encoding of the new one, and need not be read.
         self.patch_suffices = patch is not None and not (
-            new.is_utf16 or b"\0" in removed or any(e.old_start == 1 for e in patch.edits[:1])
+            new.is_utf16 or b"\0" in self._removed or any(e.old_start == 1 for e in patch.edits[:1])
         )
-        if patch is None:
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        old, new = self.old, self.new
+        if self._patch is None:
             whole = Edit(1, old.line_count, 1, new.line_count)
-            self.edits = [whole] if whole.old_count or whole.new_count else []
-        elif patch.edits and not self.patch_suffices and (new.is_utf16 or old.is_utf16):
-            self.edits = edits_between_lines(old.lines, new.lines)
-        else:
-            self.edits = patch.edits
+            return [whole] if whole.old_count or whole.new_count else []
+        if self._patch.edits and not self.patch_suffices and (new.is_utf16 or old.is_utf16):
+            return edits_between_lines(old.lines, new.lines)
+        return self._patch.edits
+
+    @cached_property
+    def removed(self) -> list[str]:
+        if not self.patch_suffices:
+            return self.removed_from(self.old.lines)
         # After an LF, bytes in the middle of a file cannot be taken for a byte order mark.
-        self.removed = (
-            split_lines(decode(b"\n" + removed))[1:]
-            if self.patch_suffices
-            else self.removed_from(old.lines if self.edits else [])
-        )
+        return split_lines(decode(b"\n" + self._removed))[1:]
 
     def removed_from(self, old_lines: list[str]) -> list[str]:
         """The removed lines of all edits, in order."""
@@ -109,7 +167,10 @@ def _diffs(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[FileDi
     pairs = {
         file.path: (file.old.oid, file.new.oid)
         for file in files
-        if file.old and file.new and file.old.kind == file.new.kind == "file"
+        if file.old
+        and file.new
+        and file.old.kind == file.new.kind == "file"
+        and (file.old.oid == file.new.oid or not has_binary_name(file.path))
     }
     sizes = workspace.objects.sizes(oid for pair in pairs.values() for oid in pair)
     pairs = {

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.git.change import Change
-from reviewlint.git.versions import FileDiff, Version, read_diffs
+from reviewlint.git.versions import FileDiff, Version, has_binary_name, read_diffs
 from reviewlint.plan.attributes import Attributes
 from reviewlint.plan.excerpts import changed_rows
 from reviewlint.plan.skips import (
@@ -85,7 +85,8 @@ class Filter:
             return self.skip_of(file.old, old) if file.old else None
         skip = self.skip_of(file.new, diff.new)
         # What was reviewable stays so, whatever the change does to its content or its name.
-        escapable = skip not in (None, SECRET_FILE)
+        is_asset = skip == BINARY and has_binary_name(file.old_path or file.path)
+        escapable = skip not in (None, SECRET_FILE) and not is_asset
         if escapable and file.old and old.data and not self.skip_of(file.old, old):
             return None
         return skip

@@ -1,11 +1,13 @@
 import random
 
+import pytest
 from pathspec import GitIgnoreSpec
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs, matches
 
 
+@pytest.mark.filterwarnings("ignore:Possible nested set")
 def test_the_shortcuts_never_disagree_with_pathspec():
     rng = random.Random(2)
     pieces = [

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 def matches(globs: Sequence[str], path: str) -> bool:
     """pathspec is slow to import and to compile, so a path first has to hold a glob's text."""
     key = tuple(globs)
-    return any(map(path.__contains__, _literals(key))) and _compile(key).match_file(path)
+    return (
+        bool(key) and any(map(path.__contains__, _literals(key))) and _compile(key).match_file(path)
+    )
 
 
 def check_globs(globs: Sequence[str], where: str) -> None:

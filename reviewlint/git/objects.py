@@ -67,7 +67,9 @@ class Objects:
         with tempfile.TemporaryFile() as names:
             names.write("".join(f"{oid}\n" for oid in oids).encode())
             names.seek(0)
-            with self._git.start("cat-file", "--batch", "--buffer", stdin=names) as process:
+            with self._git.start_streaming(
+                "cat-file", "--batch", "--buffer", stdin=names
+            ) as process:
                 for oid in oids:
                     yield self._keep(oid, _next_object(process, FILE_BYTES))
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -20,6 +21,7 @@ _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
+_WIDE_PIPE_BYTES = 1024 * 1024
 _ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -76,9 +78,20 @@ class Git:
             raise GitError(args[0], errors)
         return output
 
+    def start_streaming(
+        self, *args: str, stdin: IO[bytes] | None = None
+    ) -> "subprocess.Popen[bytes]":
+        """With a wide pipe where the system allows one, so that git can work ahead."""
+        process = self.start(*args, stdin=stdin)
+        with suppress(ImportError, AttributeError, OSError):
+            import fcntl
+
+            fcntl.fcntl(process.stdout or -1, fcntl.F_SETPIPE_SZ, _WIDE_PIPE_BYTES)
+        return process
+
     def stream(self, *args: str) -> Iterator[bytes]:
         """The lines of an output that may be too large to hold."""
-        with self.start(*args) as process:
+        with self.start_streaming(*args) as process:
             assert process.stdout and process.stderr
             yield from process.stdout
             errors = process.stderr.read()

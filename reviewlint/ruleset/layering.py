@@ -34,6 +34,7 @@ class RuleSet:
     ) -> None:
         settings = RuleLayer("settings", "`exclude`", RuleFile(exclude=tuple(exclude)))
         self._repository = repository
+        self._resolved: dict[tuple[object, ...], list[Placed]] = {}
         self._top = [settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
         self._by_directory = {"": [*self._load(""), *user_layers]}
@@ -56,12 +57,10 @@ class RuleSet:
 
     def static_rules(self, path: str, language: str | None) -> list[Placed]:
         """Pattern and secret rules. Callers test `covers` last, because globs are the slow part."""
-        resolved = self._resolve(path, language, builtin.patterns_for(language))
-        return [p for p in resolved if not p.dropped and p.rule.kind != "prose"]
+        return self._in_force(path, language, prose=False)
 
     def prose_rules(self, path: str, language: str | None) -> list[Placed]:
-        resolved = self._resolve(path, language, builtin.checklists())
-        return [p for p in resolved if not p.dropped and p.rule.kind == "prose" and p.covers(path)]
+        return [p for p in self._in_force(path, language, prose=True) if p.covers(path)]
 
     def explain(self, path: str, language: str | None) -> list[Placed]:
         """Every rule that covers the path, the dropped ones too."""
@@ -78,6 +77,21 @@ class RuleSet:
             for layer in (*layers.values(), _built_in_layer(everything))
             for rule in layer.file.rules
         ]
+
+    def _in_force(self, path: str, language: str | None, *, prose: bool) -> list[Placed]:
+        """Paths under the same layers share the answer, unless a rule replaces by path."""
+        layers = self.layers(path)
+        by_path = prose and any(
+            x.first_match or any(r.replace for r in x.file.rules) for x in layers
+        )
+        key = (path if by_path else "", language, prose, *map(id, layers))
+        if key not in self._resolved:
+            built_in = builtin.checklists() if prose else builtin.patterns_for(language)
+            resolved = self._resolve(path, language, built_in)
+            self._resolved[key] = [
+                p for p in resolved if not p.dropped and (p.rule.kind == "prose") == prose
+            ]
+        return self._resolved[key]
 
     def _resolve(
         self, path: str, language: str | None, built_in: Sequence[Rule]

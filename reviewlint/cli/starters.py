@@ -9,15 +9,15 @@ from urllib.request import url2pathname
 
 from reviewlint.config.layers import PYPROJECT, REPOSITORY_CONFIG, read_toml
 from reviewlint.config.settings import Settings
+from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.tree import DiskTree, linked_file
 from reviewlint.git.origin import remote_and_commit
 from reviewlint.github.workflow import starter_workflow
-from reviewlint.hooks.config_file import with_hook
+from reviewlint.hooks.config_file import CONFIG_FILE, with_hook
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES
 
 _TEMPLATES = Path(__file__).parent.parent / "starters"
-_HOOK_CONFIG = ".pre-commit-config.yaml"
 _WORKFLOW = ".github/workflows/reviewlint.yml"
 # Claude Code reads the first; Codex, OpenCode and Pi read the second.
 _SKILL_DIRECTORIES = (".claude/skills", ".agents/skills")
@@ -38,12 +38,12 @@ def add_policy(root: Path) -> list[str]:
 
 
 def add_hook(root: Path, repo: str, rev: str) -> str:
-    before = (DiskTree(root).read(_HOOK_CONFIG) or b"").decode(errors="surrogateescape")
+    before = (DiskTree(root).read(CONFIG_FILE) or b"").decode(errors="surrogateescape")
     after = with_hook(before, repo, rev)
     if after == before:
-        return f"Kept {_HOOK_CONFIG}, which has the hook."
-    write_atomically(root / _HOOK_CONFIG, after.encode(errors="surrogateescape"))
-    return f"Added the hook to {_HOOK_CONFIG}. Run `pre-commit install` to turn it on."
+        return f"Kept {CONFIG_FILE}, which has the hook."
+    write_atomically(root / CONFIG_FILE, after.encode(errors="surrogateescape"))
+    return f"Added the hook to {CONFIG_FILE}. Run `pre-commit install` to turn it on."
 
 
 def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[str]:
@@ -71,6 +71,8 @@ def origin(repo: str | None, rev: str | None) -> tuple[str, str]:
         checkout = Path(url2pathname(urlsplit(installed["url"]).path))
         remote, commit = remote_and_commit(checkout) if checkout.is_dir() else ("", "")
         url = remote or (str(checkout) if commit else "")
+    if repo and not (rev or commit):
+        raise UserError("--repo needs --rev, the tag or commit to pin.")
     without_credentials = re.sub(r"^(https?://)[^/]*@", r"\1", url)
     return repo or without_credentials, rev or commit
 

@@ -11,13 +11,26 @@ from reviewlint.ruleset.yaml_reader import read_yaml
 CONFIG_FILE = ".pre-commit-config.yaml"
 HOOK_ID = "reviewlint"
 _BOM = "\ufeff"
+_LOCAL_HOOK = {
+    "id": HOOK_ID,
+    "name": HOOK_ID,
+    "entry": "reviewlint hook",
+    "language": "system",
+    "args": ["--"],
+    "stages": ["pre-commit"],
+    **dict.fromkeys(("always_run", "require_serial", "verbose"), True),
+}
+_LOCAL_ENTRY = {"repo": "local", "hooks": [_LOCAL_HOOK]}
 
 
 def with_hook(text: str, repo: str, rev: str) -> str:
-    """`text` with the commit hook added, unless it has it already."""
+    """`text` with the commit hook added, unless it has it already.
+
+    Without `repo`, the hook runs the reviewlint that is on PATH.
+    """
     body = text.removeprefix(_BOM)
     config: Any = read_yaml(body, CONFIG_FILE) or {}
-    entry = {"repo": repo, "rev": rev, "hooks": [{"id": HOOK_ID}]}
+    entry = {"repo": repo, "rev": rev, "hooks": [{"id": HOOK_ID}]} if repo else _LOCAL_ENTRY
     # Any other shape than the usual one ends in the error below.
     with suppress(AttributeError, KeyError, StopIteration, TypeError, UserError):
         repos = config.get("repos") or []
@@ -93,15 +106,17 @@ def _block(item: dict[str, Any], indent: int, width: int, nested: int = 2) -> li
     lines: list[str] = []
     for key, value in item.items():
         lead = " " * indent + ("" if lines else "-").ljust(width)
-        if isinstance(value, list):
+        if key == "hooks":
             lines += [f"{lead}{key}:", *_block(value[0], indent + width + nested, width)]
         else:
             lines.append(f"{lead}{key}: {_scalar(value)}")
     return lines
 
 
-def _scalar(value: str) -> str:
+def _scalar(value: object) -> str:
     """Quoted if some YAML reader might take it for a number, a boolean or syntax."""
+    if not isinstance(value, str):
+        return json.dumps(value)
     is_word = re.fullmatch(r"(?i)y|n|yes|no|on|off|true|false|null", value)
     is_plain = re.fullmatch(r"[A-Za-z/][\w./:@+~-]*\w", value) and not is_word
     return value if is_plain else json.dumps(value)

@@ -8,7 +8,9 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
+from reviewlint.hooks.config_file import with_hook
 from tests.support.command import BIN, finish
+from tests.support.repos import flawed
 
 CHOICE = ("--engine", "openai", "--model", "m", "--base-url", "http://127.0.0.1:1/v1")
 
@@ -100,3 +102,11 @@ def test_bash_completes_commands_and_options(run):
     )
     env = {**run.env, "PATH": f"{run.env['PATH']}:/usr/bin:/bin"}
     assert subprocess.check_output(["bash", "-c", script], env=env, text=True) == "--staged\n"
+
+
+def test_a_copy_of_unknown_origin_gets_a_local_hook_that_blocks(repo, run):
+    repo.stage({".pre-commit-config.yaml": with_hook("", "", ""), "app.py": flawed("app", 8)})
+    done = subprocess.run(
+        [BIN / "pre-commit", "run"], cwd=repo.root, env=run.env, capture_output=True
+    )
+    assert (done.returncode, b"python-shell-injection" in done.stdout) == (1, True)

@@ -1,0 +1,54 @@
+"""Write docs/builtin-rules.md from the rules themselves. Run it with `make docs`."""
+
+from pathlib import Path
+
+from reviewlint.ruleset import builtin
+from reviewlint.ruleset.schema import Rule
+
+PAGE = Path(__file__).parents[1] / "docs" / "builtin-rules.md"
+INTRODUCTION = """\
+# Built-in rules
+
+Generated from `rules/` by `make docs`. Turn a rule off with `disable`, or replace it with a rule
+of the same id: see [Rules](rules.md). `<+>` in an example splits a made-up credential.
+"""
+
+
+def page() -> str:
+    patterns = builtin.all_patterns()
+    checklists = "".join(
+        f"| `{rule.id}` | {rule.title} | {_scope(rule)} |\n" for rule in builtin.checklists()
+    )
+    return "\n".join(
+        [
+            INTRODUCTION,
+            "## Checklists for the model\n",
+            f"| Id | About | Files |\n|---|---|---|\n{checklists}",
+            f"## {len(patterns)} pattern and secret rules\n",
+            *map(_entry, patterns),
+        ]
+    )
+
+
+def _entry(rule: Rule) -> str:
+    facts = ", ".join(filter(None, (rule.severity, rule.category, str(rule.cwe or ""))))
+    bad, good = rule.examples.match[0].strip(), rule.examples.no_match[0].strip()
+    return (
+        f"### {rule.id}\n\n{rule.title} ({facts}). Files: {_scope(rule)}. {rule.help}\n\n"
+        f"```text\nreported:\n{_indented(bad)}\nnot reported:\n{_indented(good)}\n```\n"
+    )
+
+
+def _scope(rule: Rule) -> str:
+    scope = ", ".join([f"`{glob}`" for glob in rule.path] or rule.language) or "all"
+    excluded = ", ".join(f"`{glob}`" for glob in rule.exclude)
+    return f"{scope}, except {excluded}" if excluded else scope
+
+
+def _indented(code: str) -> str:
+    escaped = code.encode("ascii", "backslashreplace").decode()
+    return "\n".join(f"    {line}".rstrip() for line in escaped.split("\n"))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8", newline="\n")

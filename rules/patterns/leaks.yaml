@@ -1,4 +1,4 @@
-# The shapes themselves are in reviewlint/core/secrets.py, because masking does not depend on rules.
+# The shapes themselves are in reviewlint/core/secrets/, because masking does not depend on rules.
 # `<+>` in an example is removed before it runs, so that this file holds nothing like a credential.
 rules:
   - id: secret-private-key

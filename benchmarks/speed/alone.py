@@ -16,6 +16,7 @@ from benchmarks.speed.tools import (
     REVIEWLINT,
     SEMGREP,
     install_semgrep,
+    peak_megabytes,
     row,
     side_by_side,
     timed,
@@ -124,7 +125,7 @@ def growth() -> None:
         row(f"Huge against large, {label}", huge, large, 10, " s")
         row(
             f"Peak memory on huge, {label}",
-            timed(command, sizes[0], meter).megabytes,
+            peak_megabytes(command, sizes[0], meter),
             300,
             1,
             " MB",

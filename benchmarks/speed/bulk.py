@@ -16,7 +16,7 @@ def commands() -> None:
     for shape, per_file in (("one a file", 1), ("all in one file", 10**6)):
         large, small = (_time_all(findings, per_file) for findings in (10_000, 1000))
         for label in large:
-            row(f"{label}, {shape}", large[label], small[label], 10, " s")
+            row(f"{label}, {shape}", large[label], small[label], None, " s")
 
 
 def _time_all(findings: int, per_file: int) -> dict[str, float]:
@@ -41,7 +41,7 @@ def _time_all(findings: int, per_file: int) -> dict[str, float]:
                 measure(f"Format `{name}`", "merge", "../a.json", "-f", name)
             )
         measure("`--sarif-in`", *check, "--sarif-in", "../out.sarif")
-        for shard in "12":
+        for shard in "21":
             measure("`--shard`", *check, "--shard", f"{shard}/2", "-o", f"../shard{shard}.json")
         measure("`merge`", "merge", "../shard1.json", "../shard2.json")
         meter = Meter()

@@ -27,8 +27,6 @@ Command = Sequence[object]
 
 class Timing(NamedTuple):
     seconds: float
-    # Of the largest single process.
-    megabytes: float
     output: str
 
 
@@ -70,16 +68,24 @@ def timed(command: Command, cwd: Path, meter: Meter | None = None, **variables: 
         errors = Path(home, "errors")
         with errors.open("wb") as stderr:
             started = time.perf_counter()
-            process = subprocess.Popen(
+            process = subprocess.run(
                 [*map(str, command)], cwd=cwd, env=env, stdout=output, stderr=stderr
             )
-            _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in (0, 1):
             sys.exit(f"{command} exited {process.returncode}: {errors.read_text()[-2000:]}")
         output.seek(0)
-        return Timing(seconds, usage.ru_maxrss / 1024, output.read().decode())
+        return Timing(seconds, output.read().decode())
+
+
+def peak_megabytes(command: Command, cwd: Path, meter: Meter | None) -> float:
+    """Of the largest process. A child starts at its parent's size, so a small one launches it."""
+    launcher = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(timed((PYTHON, "-c", launcher, *command), cwd, meter).output) / 1024
 
 
 def side_by_side(repeats: int, *runs: Callable[[], Timing]) -> list[float]:

@@ -1,5 +1,6 @@
 """A source of policy files: a directory on disk, a commit or the index."""
 
+import os
 import posixpath
 from pathlib import Path
 from typing import Protocol
@@ -27,9 +28,9 @@ class DiskTree:
         return path if self.root == Path.cwd() else str(file)
 
     def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
-        file = self.root / path
-        if not file.is_file():
+        if not os.path.isfile(os.path.join(self.root, path)):  # most are not: pathlib is slower
             return None
+        file = self.root / path
         if not self._follow_links and file.resolve() != file:
             raise linked_file(self.name(path))
         if file.stat().st_size > limit:

@@ -47,7 +47,7 @@ def static_findings(
     findings: list[Finding] = []
     for placed in rules.static_rules(file.path, file.language):
         rule = placed.rule
-        if (file.skip and not rule.secret) or not subject.may_match(rule):
+        if (file.skip and not rule.secret) or not rule.may_match(subject.text):
             continue
         try:
             # Few rules match, so globs that would spare no work are tested last.

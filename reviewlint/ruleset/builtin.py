@@ -1,12 +1,13 @@
 """The rules and review profiles that ship with reviewlint."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from reviewlint.core.text import decode
-from reviewlint.ruleset.schema import Rule, RuleFile
+from reviewlint.ruleset.schema import Rule
 
 _PACKAGE = Path(__file__).parent.parent
 _PACKAGED = _PACKAGE / "_builtin_rules"
@@ -16,6 +17,19 @@ _DIRECTORY = _PACKAGED if _IN_WHEEL else _PACKAGE.parent / "rules"
 _PATTERN_SUFFIX = ".json" if _IN_WHEEL else ".yaml"
 # Languages that share another's file of patterns.
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
+
+
+class _Pattern(Rule, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    # For keywords that prose has too: an expression that every file with a match also matches.
+    # It runs without a time limit, which is why a team's rule cannot have one.
+    only_if: str = ""
+
+    def may_match(self, text: str) -> bool:
+        return super().may_match(text) and bool(re.search(self.only_if, text))
+
+
+class _PatternFile(msgspec.Struct, forbid_unknown_fields=True):
+    rules: tuple[_Pattern, ...]
 
 
 def patterns_for(language: str | None) -> tuple[Rule, ...]:
@@ -57,7 +71,7 @@ def _patterns(name: str) -> tuple[Rule, ...]:
     if not file.exists():
         return ()
     if _IN_WHEEL:
-        return msgspec.json.decode(file.read_bytes(), type=RuleFile).rules
+        return msgspec.json.decode(file.read_bytes(), type=_PatternFile).rules
     from ruamel.yaml import YAML
 
-    return msgspec.convert(YAML(typ="safe", pure=True).load(file), RuleFile).rules
+    return msgspec.convert(YAML(typ="safe", pure=True).load(file), _PatternFile).rules

@@ -22,7 +22,7 @@ def example_failures(rule: Rule) -> list[str]:
         for language in languages:
             subject = Subject(text, language, secret_file=rule.secret == "secret-file")
             try:
-                matched = subject.may_match(rule) and bool(subject.matches(rule))
+                matched = rule.may_match(text) and bool(subject.matches(rule))
             except (PatternError, TimeoutError) as error:
                 return [f"it cannot be run: {error}"]
             if matched != expected:

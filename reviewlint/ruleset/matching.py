@@ -1,6 +1,5 @@
 """Apply one pattern or secret rule to one text."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -20,11 +19,6 @@ class Subject:
         self.text = text
         self.language = language
         self._secret_file = secret_file
-
-    def may_match(self, rule: Rule) -> bool:
-        """A quick test that spares most files a parse."""
-        keywords = rule.keywords or _literal_words(rule)
-        return not keywords or any(word in self.text for word in keywords)
 
     def matches(self, rule: Rule) -> list[tuple[Span, str]]:
         """Each match with its message. Raises PatternError and TimeoutError."""
@@ -67,10 +61,3 @@ def ast_grep_config(rule: Rule) -> dict[str, Any]:
     if not isinstance(matcher, dict) or "context" in matcher:
         matcher = {"pattern": matcher}
     return {"rule": matcher, "constraints": rule.constraints, "utils": rule.utils}
-
-
-def _literal_words(rule: Rule) -> list[str]:
-    """The longest word that every match of a plain pattern holds."""
-    if not isinstance(rule.pattern, str) or re.search(r"#|//|/\*", rule.pattern):
-        return []
-    return sorted(re.findall(r"(?<![$\w])\w+", rule.pattern), key=len)[-1:]

@@ -1,5 +1,6 @@
 """What a rule file holds."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -47,6 +48,17 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.secret:
             return "secret"
         return "prose" if self.pattern is None and self.regex is None else "pattern"
+
+    def may_match(self, text: str) -> bool:
+        """A quick test that spares most files a parse."""
+        keywords = self.keywords or self._literal_words()
+        return not keywords or any(map(text.__contains__, keywords))
+
+    def _literal_words(self) -> list[str]:
+        """The longest word that every match of a plain pattern holds."""
+        if not isinstance(self.pattern, str) or re.search(r"#|//|/\*", self.pattern):
+            return []
+        return sorted(re.findall(r"(?<![$\w])\w+", self.pattern), key=len)[-1:]
 
 
 class RuleFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -325,6 +325,7 @@ rules:
     rule: This default is created once and the function changes it, so data leaks from call to call.
     help: Default to `None` and create the list, set or dictionary inside the function.
     keywords: ["=[]", "={}", =set(), "= [],", "= [])", "= {},", "= {})", "= set(),", "= set())"]
+    only_if: 'def \w+[^(\n]*\((?:(?!\):\r?\n|\n *def )[\s\S]){0,4000}?= ?(?:\[\]|\{\}|set\(\))'
     pattern:
       any: [{kind: default_parameter}, {kind: typed_default_parameter}]
       all:
@@ -379,6 +380,7 @@ rules:
     rule: "`is` compares identity, so an equal string or number may still fail this test."
     help: Compare values with `==` or `!=`.
     keywords: [' is "', " is '", ' is not "', " is not '", " is 0", " is 1", " is not 0", " is not 1", " is []"]
+    only_if: ' is (?:not )?(?:"[^"\n]*"|''[^''\n]*''|[\d.]+|\[\])(?:[:)\],]|\r?\n|$| (?:and|or|if|else|for)\b|  ?#)'
     pattern:
       kind: comparison_operator
       has:

@@ -325,7 +325,7 @@ rules:
     rule: This default is created once and the function changes it, so data leaks from call to call.
     help: Default to `None` and create the list, set or dictionary inside the function.
     keywords: ["=[]", "={}", =set(), "= [],", "= [])", "= {},", "= {})", "= set(),", "= set())"]
-    only_if: 'def \w+[^(\n]*\((?:(?!\):\r?\n|\n *def )[\s\S]){0,4000}?= ?(?:\[\]|\{\}|set\(\))'
+    only_if: 'def \w+(?:\[[^(\n]{0,200}\])? ?\((?:(?!\):\r?\n|def \w+ ?[(\[])[\s\S]){0,4000}?= ?(?:\[\]|\{\}|set\(\))'
     pattern:
       any: [{kind: default_parameter}, {kind: typed_default_parameter}]
       all:

@@ -127,7 +127,7 @@ class ApiEngine:
         elif failure is Failure.FATAL:
             problem += " Check the model, the base URL and the account's billing."
         elif failure is Failure.TOO_LONG:
-            problem += " Lower --max-tokens."
+            problem += " Lower --max-tokens, or give the model more context."
         pause = _retry_after(response.headers)
         return EngineError(
             failure, problem, retry_after=requested_pause(said) if pause is None else pause

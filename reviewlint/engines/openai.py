@@ -1,5 +1,7 @@
 """OpenAI's Chat Completions API, and the servers that imitate it."""
 
+import re
+
 from reviewlint.core.text import estimate_tokens
 from reviewlint.engines.api import ApiEngine, Json, token_count
 from reviewlint.engines.api_status import api_status
@@ -56,7 +58,7 @@ class OpenAI(ApiEngine):
             raise EngineError(Failure.OUTAGE, "the provider failed during the reply", spent=reply)
         if stop == "content_filter" or choice["message"].get("refusal"):
             raise EngineError(Failure.REJECTED, "the model refused to answer", spent=reply)
-        if _prompt_was_cut(request, reply.input_tokens):
+        if not _is_llama_cpp(answer) and _prompt_was_cut(request, reply.input_tokens):
             problem = (
                 f"the server read only {reply.input_tokens:,} tokens of the prompt. Lower "
                 "--max-tokens, or give the model more context (Ollama: OLLAMA_CONTEXT_LENGTH)."
@@ -73,6 +75,11 @@ def create(options: EngineOptions) -> Engine:
 
 def status(options: EngineOptions, *, models: bool) -> EngineStatus:
     return api_status(OpenAI, options, "/models" if models else None)
+
+
+def _is_llama_cpp(answer: Json) -> bool:
+    """It signs a reply with its build and commit, and refuses a prompt that does not fit."""
+    return bool(re.fullmatch(r"b\d+-[0-9a-f]+", str(answer.get("system_fingerprint"))))
 
 
 def _prompt_was_cut(request: Request, tokens_read: int) -> bool:

@@ -130,6 +130,36 @@ def test_a_prompt_that_the_server_cuts_in_silence_is_split(repo, run, model):
     assert "".join(read_whole).count("+big_") == 1000
 
 
+@pytest.mark.parametrize(("fingerprint", "code"), [("b1-3c585b3", 0), ("fp_ollama", 3)])
+def test_llama_cpp_is_not_suspected_of_cutting_a_prompt(repo, run, model, fingerprint, code):
+    functions = (f"def a_scale_{n}(value):\n    return value * {n + 2}\n" for n in range(8))
+    repo.write({"app.py": "\n\n".join(functions)})
+    # From llama.cpp 9222, which had read all of a prompt that happened to be near 1,024 tokens.
+    answer = {
+        "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": EMPTY}}],
+        "system_fingerprint": fingerprint,
+        "usage": {"completion_tokens": 20, "prompt_tokens": 1028, "total_tokens": 1048},
+    }
+    model.always(Http(200, answer))
+    assert (run("check").code, len(model.requests)) == (code, 1)
+
+
+def test_a_context_too_small_for_the_instructions_asks_for_a_larger_one(run, model):
+    # From llama.cpp 9222.
+    error = {
+        "code": 400,
+        "message": "request (815 tokens) exceeds the available context size (512 tokens), "
+        "try increasing it",
+        "type": "exceed_context_size_error",
+        "n_prompt_tokens": 815,
+        "n_ctx": 512,
+    }
+    model.always(Http(400, {"error": error}))
+    result = run.json("check")
+    assert (result.code, len(model.requests)) == (3, 1)
+    assert "give the model more context" in result.files["app.py"]
+
+
 def test_a_failed_second_round_is_incomplete_and_keeps_the_first(run, model):
     found = {"findings": [finding(code="ratio = total / count", severity="low")]}
     model.script = lambda asked: found if asked.round == 1 else "no"

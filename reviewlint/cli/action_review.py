@@ -89,7 +89,9 @@ def _job(
     """With the notes that its report should have."""
     notes = []
     if inputs.scan:
-        job = make_job(*scan_target(options["paths"] + options["more_paths"]), options)
+        job = make_job(
+            *scan_target(options["paths"] + options["more_paths"], options["profile"]), options
+        )
     else:
         repository = discover()
         commits = msgspec.json.decode(state.range_file.read_bytes(), type=Range)

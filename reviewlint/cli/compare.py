@@ -6,7 +6,7 @@ import click
 from msgspec.structs import asdict, replace
 
 from reviewlint.cli.exit_codes import FINDINGS, INCOMPLETE, PASSED
-from reviewlint.cli.jobs import here, store_of
+from reviewlint.cli.jobs import here, source_of, store_of
 from reviewlint.cli.options import choice, fail_on_option, output_option
 from reviewlint.cli.output import write_output
 from reviewlint.cli.terminal import warn
@@ -32,10 +32,9 @@ def command(
 
     Exits 1 if a new one reaches --fail-on (by default that of AFTER), and 3 if AFTER is incomplete.
     """
-    source = here()
-    earlier, later = map(store_of(source).load, (before, after))
+    earlier, later = map(store_of(here()).load, (before, after))
     gate = fail_on or environment_layer().values.get("fail_on") or later.manifest.fail_on
-    comparison = compare_reports(earlier, later, gate, source)
+    comparison = compare_reports(earlier, later, gate, source_of(later))
     if format_name == "json":
         content = as_json(comparison)
     elif format_name == "sarif":

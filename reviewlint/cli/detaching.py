@@ -50,6 +50,8 @@ def run_detached(job: Job, options: dict[str, Any]) -> int:
 
 
 def _in_background(job: Job, options: dict[str, Any], report_id: str) -> int:
+    placeholders: list[object] = []
+
     def let_the_caller_go(plan: Plan, ready: Review) -> None:
         unfinished = ready.unfinished()
         # Registered first, so that nobody sees the unfinished report and takes the run for dead.
@@ -57,11 +59,19 @@ def _in_background(job: Job, options: dict[str, Any], report_id: str) -> int:
         plan.store.keep(report_id, unfinished)
         if output_files(options):  # an earlier verdict must not pass for this one
             write_report(unfinished, plan.settings.format, plan.settings.audience, options)
+        placeholders.extend(_identities(options))
         emit(f"{_STARTED}\n")
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
     report, plan = review(job, report_id, let_the_caller_go)
-    if not background.superseded_by(plan.store, report_id):
+    is_still_ours = placeholders == _identities(options)
+    if is_still_ours and not background.superseded_by(plan.store, report_id):
         write_report(report, plan.settings.format, plan.settings.audience, options)
     return PASSED
+
+
+def _identities(options: dict[str, Any]) -> list[object]:
+    """What changes when another run, in the background or not, writes one of the output files."""
+    files = (file.stat() for file in output_files(options) if file.exists())
+    return [(status.st_ino, status.st_mtime_ns) for status in files]

@@ -6,7 +6,7 @@ from difflib import unified_diff
 import click
 
 from reviewlint.cli.exit_codes import FINDINGS, PASSED
-from reviewlint.cli.jobs import chosen_findings, here, root_of, store_of
+from reviewlint.cli.jobs import chosen_findings, here, root_of, source_of, store_of
 from reviewlint.cli.terminal import say, show_patch, warn
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Finding
@@ -27,8 +27,8 @@ def command(report: str, fingerprints: tuple[str, ...], only: tuple[str, ...], d
     FINGERPRINTS, or their first few characters, choose single findings. Exits 1 if a fix had to
     be skipped.
     """
-    source = here()
-    root, loaded = root_of(source), store_of(source).load(report)
+    loaded = store_of(here()).load(report)
+    root = root_of(source_of(loaded, must_be_here=True))
     named = fingerprints + only
     by_path: dict[str, list[Finding]] = defaultdict(list)
     skipped, applied = [], 0
@@ -38,7 +38,7 @@ def command(report: str, fingerprints: tuple[str, ...], only: tuple[str, ...], d
         elif named:
             skipped.append((finding, "it has no suggestion"))
     for path, findings in sorted(by_path.items()):
-        fix = plan_fix(root, path, findings)
+        fix = plan_fix(root, path, loaded.manifest.content.get(path, ""), findings)
         skipped += fix.skipped
         applied += len(fix.applied)
         if fix.applied and diff:

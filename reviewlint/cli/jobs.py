@@ -10,7 +10,7 @@ import click
 from reviewlint.cli.options import settings_among
 from reviewlint.cli.output import output_files
 from reviewlint.core.errors import UserError
-from reviewlint.core.report import Finding, Selection
+from reviewlint.core.report import Finding, Report, Selection
 from reviewlint.git.repository import Repository, find_repository, path_within, paths_within
 from reviewlint.report.store import ReportStore
 from reviewlint.review.planning import Job
@@ -45,18 +45,42 @@ def change_selection(root: Path, paths: Sequence[str], options: Mapping[str, Any
     )
 
 
-def scan_target(paths: Sequence[str]) -> tuple[Repository | Path, Selection]:
+def scan_target(paths: Sequence[str], profile: str | None) -> tuple[Repository | Path, Selection]:
     """With no path, the working directory. Paths may lie in another repository, or in none."""
     for path in paths:
         if not os.path.lexists(path):
             raise UserError(f"{path} does not exist. Check its spelling.")
     paths = paths or ["."]
     source = here()
-    if any(path_within(root_of(source), path) is None for path in paths):
-        common = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
-        directory = (common if common.is_dir() else common.parent).resolve()
-        source = find_repository(directory) or directory
-    return source, Selection(mode="scan", paths=paths_within(root_of(source), paths))
+    root = root_of(source)
+    elsewhere = [path for path in paths if path_within(root, path) is None]
+    if not elsewhere:
+        return source, Selection(mode="scan", paths=paths_within(root, paths))
+    if (profile or "").lower() == "plan" and all(map(os.path.isfile, elsewhere)):
+        # Agents keep plans in their home, but the plans are about the code that is here.
+        outside = {
+            f"outside-{n}/{Path(p).name}": os.path.abspath(p) for n, p in enumerate(elsewhere, 1)
+        }
+        inside = paths_within(root, (path for path in paths if path not in elsewhere))
+        return source, Selection(mode="scan", paths=(*inside, *outside), outside=outside)
+    common = Path(os.path.commonpath([os.path.abspath(path) for path in paths]))
+    source = _source_at((common if common.is_dir() else common.parent).resolve())
+    root = root_of(source)
+    return source, Selection(mode="scan", paths=paths_within(root, paths), root=str(root))
+
+
+def source_of(report: Report, *, must_be_here: bool = False) -> Repository | Path:
+    """Where a report's files are. A report alone never decides what is written or sent."""
+    source, root = here(), report.manifest.selection.root
+    if root is None or Path(root) == root_of(source):
+        return source
+    if must_be_here or not os.path.isdir(root):
+        raise UserError(f"this report is about {root}. Run this there, with the report's path.")
+    return _source_at(Path(root))
+
+
+def _source_at(directory: Path) -> Repository | Path:
+    return find_repository(directory) or directory
 
 
 def make_job(
@@ -65,7 +89,7 @@ def make_job(
     options: dict[str, Any],
     defaults: Mapping[str, object] | None = None,
 ) -> Job:
-    store = store_of(source)
+    store = store_of(here() if selection.root else source)
     resume, previous, plan = (
         store.load(options[name]) if options.get(name) else None
         for name in ("resume", "previous", "plan")
@@ -85,6 +109,7 @@ def make_job(
         sarif_in=tuple(options.get("sarif_in", ())),
         shard=options.get("shard"),
         outputs=tuple(filter(None, outputs)),
+        store=store,
         preview=options.get("preview", False),
     )
 

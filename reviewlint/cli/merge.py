@@ -19,7 +19,7 @@ from reviewlint.review.merging import merge_reports
 def command(reports: tuple[str, ...], **options: Any) -> int:
     """Join the shards of a review and gate on them, or write one report in another format.
 
-    The gate is that of the reports, unless it is given here.
+    The gate is the strictest of the reports, unless it is given here.
     """
     store = store_of(here())
     layers = flag_layer(settings_among(options)), environment_layer()

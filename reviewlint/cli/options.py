@@ -86,6 +86,10 @@ rule_options = combined(
     _option("--rule", "FILE", "A rule file above all other layers.", multiple=True),
     _option("--exclude", "GLOB", "Leave matching files out.", multiple=True),
 )
+background_options = combined(
+    _option("-b --background", "TEXT", "What the change is meant to do."),
+    _option("-B --background-file", "FILE", "The same, from a file."),
+)
 fail_on_option = _option(
     "--fail-on",
     None,
@@ -122,8 +126,7 @@ review_options = combined(
     ),
     _option("--profile", "NAME", "default, security, design, plan, or a Markdown file."),
     rule_options,
-    _option("-b --background", "TEXT", "What the change is meant to do."),
-    _option("-B --background-file", "FILE", "The same, from a file."),
+    background_options,
     output_options,
     gate_options,
     _switch("--no-filter", "Skip the verification of the model's findings."),

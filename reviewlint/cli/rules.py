@@ -42,7 +42,7 @@ def check(path: Path, format_name: str | None, **options: Any) -> int:
     excluding, including = policy.rules.excluded_by(inside), policy.rules.included_by(inside)
     skip = Filter(policy.rules, policy.attributes).skip_by_path(inside)
     rules = [] if excluding else policy.rules.explain(inside, language_of(inside, decode(start)))
-    layers = [f"{x.kind}: {x.name}" for x in policy.rules.layers(inside)[1:]] + [BUILT_IN]
+    layers = [f"{x.kind}: {x.name}" for x in policy.rules.layers(inside)] + [BUILT_IN]
     if format_name == "json":
         described = [_as_data(placed) for placed in rules]
         emit(as_json({"path": inside, "skipped": skip, "layers": layers, "rules": described}))

@@ -21,4 +21,4 @@ def command(paths: tuple[str, ...], more_paths: tuple[str, ...], **options: Any)
 
     By default that is the working directory. It needs no repository.
     """
-    return run_job(make_job(*scan_target(paths + more_paths), options), options)
+    return run_job(make_job(*scan_target(paths + more_paths, options["profile"]), options), options)

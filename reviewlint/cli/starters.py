@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from reviewlint.config.layers import PYPROJECT, REPOSITORY_CONFIG, read_toml
+from reviewlint.config.layers import PYPROJECT, REPOSITORY_CONFIG, pyproject_table
 from reviewlint.config.settings import Settings
 from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
@@ -25,13 +25,13 @@ _UNKNOWN_ACTION = "OWNER/reviewlint@REF"
 
 
 def add_policy(root: Path) -> list[str]:
-    tools = read_toml(DiskTree(root).read(PYPROJECT) or b"", PYPROJECT).get("tool", {})
+    table = pyproject_table(DiskTree(root).read(PYPROJECT) or b"", PYPROJECT)
     rule_files = [DIRECTORY + name for name in RULE_FILES]
     rule_file = next((path for path in rule_files if (root / path).exists()), rule_files[0])
     return [
         # A new config file would hide that table.
         f"Kept [tool.reviewlint] in {PYPROJECT}."
-        if "reviewlint" in tools
+        if table is not None
         else _create(root, REPOSITORY_CONFIG, _template("config.toml")),
         _create(root, rule_file, _template("rules.yaml")),
     ]

@@ -6,7 +6,7 @@ import click
 from msgspec.structs import replace
 
 from reviewlint.cli.exit_codes import INCOMPLETE, exit_code_of
-from reviewlint.cli.jobs import here, root_of, store_of
+from reviewlint.cli.jobs import here, root_of, source_of, store_of
 from reviewlint.cli.output import write_report
 from reviewlint.cli.terminal import say
 from reviewlint.core.report import Report
@@ -28,8 +28,7 @@ def command(reference: str, wait: bool) -> int:
 
     Exits 1 for findings, and 3 if it is running, died, is incomplete or is stale.
     """
-    source = here()
-    store = store_of(source)
+    store = store_of(here())
     file = store.path_of(reference)
     ids = [file.stem] if store.is_id(reference) else store.ids()
     running = _running(store, ids, wait)
@@ -38,6 +37,7 @@ def command(reference: str, wait: bool) -> int:
     if report.status != "complete" and (newer or RUNNING in report.errors):
         say(_why_unfinished(newer, running))
         return INCOMPLETE
+    source = source_of(report)
     # The report itself may lie in the working tree, and cannot have reviewed itself.
     own_path = path_within(root_of(source), file) or ""
     content = {path: oid for path, oid in report.manifest.content.items() if path != own_path}
@@ -73,9 +73,6 @@ def _strict(report: Report) -> Report:
     report = replace(report, manifest=replace(report.manifest, allow_incomplete=False))
     if report.manifest.shard and report.manifest.shard[1] > 1:
         return replace(report, status="incomplete", errors=("this is one shard; `merge` them all",))
-    if (
-        not any(file.status == "reviewed" for file in report.files)
-        and report.manifest.profile == "plan"
-    ):
-        return replace(report, status="incomplete", errors=("no plan was read",))
+    if report.manifest.profile == "plan" and report.verdict == "passed" and not report.plan:
+        return replace(report, status="incomplete", errors=("no model read a plan",))
     return report

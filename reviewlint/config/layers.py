@@ -19,8 +19,6 @@ REPOSITORY_CONFIG = ".reviewlint/config.toml"
 PYPROJECT = "pyproject.toml"
 _PREFIX = "REVIEWLINT_"
 _TABLE = "auto_design_review"
-# These add up across layers; any other setting is replaced by a higher layer.
-_CUMULATIVE = ("exclude", "rule")
 
 
 class Layer(NamedTuple):
@@ -72,7 +70,7 @@ def repository_layer(tree: Tree) -> Layer:
         table = read_toml(data, where)
     elif (data := tree.read(PYPROJECT)) and "reviewlint" in decode(data):
         where = f"[tool.reviewlint] in {tree.name(PYPROJECT)}"
-        table = read_toml(data, tree.name(PYPROJECT)).get("tool", {}).get("reviewlint", {})
+        table = pyproject_table(data, tree.name(PYPROJECT)) or {}
     else:
         return Layer({}, tree)
     values = _validated(table, where)
@@ -87,7 +85,7 @@ def repository_layer(tree: Tree) -> Layer:
 
 
 def combine(*layers: Layer) -> Settings:
-    """The first layer wins."""
+    """The first layer wins. `rule` and `exclude` add up instead: read those from each layer."""
     saved: dict[str, Any] = {}
     values: dict[str, Any] = {}
     for layer in reversed(layers):
@@ -99,11 +97,14 @@ def combine(*layers: Layer) -> Settings:
             }
         saved = layer.values if layer.tree and chosen else saved
         for name, value in layer.values.items():
-            if name in _CUMULATIVE:
-                values[name] = (*value, *values.get(name, ()))
-            else:
-                values[name] = {**values.get(name, {}), **value} if name == _TABLE else value
+            values[name] = {**values.get(name, {}), **value} if name == _TABLE else value
     return msgspec.convert(values, Settings)
+
+
+def pyproject_table(data: bytes, where: str) -> Any:
+    """[tool.reviewlint], or None."""
+    tools = read_toml(data, where).get("tool")
+    return tools.get("reviewlint") if isinstance(tools, dict) else None
 
 
 def read_toml(data: bytes, where: str) -> dict[str, Any]:

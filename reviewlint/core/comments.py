@@ -43,3 +43,8 @@ def bare(line: str) -> str:
 
 def find_directive(line: str) -> re.Match[str] | None:
     return re.search(_DIRECTIVE, line) if "reviewlint:" in line.lower() else None
+
+
+def without_comment(line: str) -> str:
+    """A stripped line without a comment of the commonest syntaxes; empty if that is all it is."""
+    return re.split(r"(?:^|\s)(?:#(?:\s|$)|//|/\*.*\*/$|-- |<!--)", line, maxsplit=1)[0].rstrip()

@@ -39,6 +39,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     in_diff: bool = False
     # How often `existing_code` occurs in its file, which tells a second copy from a moved one.
     copies: int = 0
+    # Which lines of `existing_code`, from 0, also occur elsewhere in the file.
+    repeated_lines: tuple[int, ...] = ()
     baseline_state: Literal["new", "unchanged", "absent"] | None = None
     # Set on dismissed findings only. `new_suppression` is one that the change itself adds.
     dismissal: (
@@ -75,6 +77,10 @@ class Selection(Struct, frozen=True, kw_only=True):
     to_rev: str | None = None
     # Relative to the repository root; empty for everything.
     paths: tuple[str, ...] = ()
+    # For a scan of somewhere else than where it was started: the directory that paths start at.
+    root: str | None = None
+    # Plans that lie outside the repository: the path that stands for each, and its real one.
+    outside: dict[str, str] = {}
 
     def covers(self, path: str) -> bool:
         return not self.paths or any(f"{path}/".startswith(f"{named}/") for named in self.paths)
@@ -84,6 +90,9 @@ class Manifest(Struct, frozen=True, kw_only=True):
     selection: Selection = Selection()
     base: str | None = None
     head: str | None = None
+    # The commit that the policy came from, and the globs of every layer's `exclude` setting.
+    policy: str | None = None
+    exclude: tuple[str, ...] = ()
     # The git object id of each file's content; for a deleted file, "deleted:" and its last id.
     content: dict[str, str] = {}
     engine: str = "builtin"

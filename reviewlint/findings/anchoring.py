@@ -12,7 +12,14 @@ from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile, Sources, quoted
 from reviewlint.core.text import shown_path
 from reviewlint.findings.placing import on_lines, on_removed_code, without_lines
-from reviewlint.findings.quotes import Haystack, Match, readings, unfenced, without_gutters
+from reviewlint.findings.quotes import (
+    Haystack,
+    Match,
+    distinctive_lines,
+    unfenced,
+    whole_readings,
+    without_gutters,
+)
 from reviewlint.findings.suggestions import fit_suggestion
 
 _ADDED, _REMOVED, _IN_HUNK, _ELSEWHERE = range(4)
@@ -33,23 +40,35 @@ def anchor(claim: Finding, cause: str | None, sent: Sequence[str], sources: Sour
     named = sources(path) if path else None
     quote = unfenced(claim.existing_code or "")
     was_sent = list(filter(None, map(sources, sent))) if quote or cause else []
-    # Only a whole quote may overrule the path that the model gave.
-    for candidates, partial_allowed in (([named] if named else [], True), (was_sent, False)):
-        for reading, is_whole in readings(quote):
-            if not is_whole and not partial_allowed:
-                break
-            if spot := _best_spot(reading, candidates, claim.start_line):
-                if candidates is was_sent and spot.nearness == _ELSEWHERE:
-                    break
-                finding = _on_spot(claim, spot, quote, reading if is_whole else None)
-                unrelated = spot.nearness == _ELSEWHERE and not _quotes_change(cause, was_sent)
-                return replace(finding, pre_existing=unrelated)
+    if found := _find(quote, named, was_sent, claim.start_line):
+        spot, reading = found
+        unrelated = spot.nearness == _ELSEWHERE and not _quotes_change(cause, was_sent)
+        return replace(_on_spot(claim, spot, quote, reading), pre_existing=unrelated)
     if named is None or not named.change.edits:
         return without_lines(claim, None)
     start, end = claim.start_line, max(claim.start_line, claim.end_line)
     if not quote and 0 < start <= end <= len(named.lines) and named.change.added_within(start, end):
         return on_lines(replace(claim, suggestion_code=None), named, start, end)
     return without_lines(claim, named.path)
+
+
+def _find(
+    quote: str, named: SourceFile | None, was_sent: Sequence[SourceFile], hint: int
+) -> tuple[_Spot, str | None] | None:
+    """Where the quote is, and how it was read if all of it is there."""
+    own = [named] if named else []
+    for reading in whole_readings(quote):
+        if spot := _best_spot(reading, own, hint):
+            return spot, reading
+    # Only a whole quote of changed code may overrule the path that the model gave.
+    for reading in whole_readings(quote):
+        if (spot := _best_spot(reading, was_sent, hint)) and spot.nearness != _ELSEWHERE:
+            return spot, reading
+    parts = filter(None, (_best_spot(line, own, hint) for line in distinctive_lines(quote)))
+    nearest = min(parts, key=lambda spot: spot.nearness, default=None)
+    if nearest and nearest.nearness == _ELSEWHERE and nearest.source.hunk_at(hint, hint):
+        return None  # the part that could not be found may be the changed one
+    return (nearest, None) if nearest else None
 
 
 def _resolve_path(claimed: str | None, sent: Sequence[str], sources: Sources) -> str | None:
@@ -108,7 +127,9 @@ def _on_spot(claim: Finding, spot: _Spot, quote: str, reading: str | None) -> Fi
 
 
 def _quotes_change(cause: str | None, sources: Sequence[SourceFile]) -> bool:
-    spots = (_best_spot(reading, sources, 0) for reading, _ in readings(unfenced(cause or "")))
+    quote = unfenced(cause or "")
+    readings = (*whole_readings(quote), *distinctive_lines(quote))
+    spots = (_best_spot(reading, sources, 0) for reading in readings)
     return any(spot and spot.nearness in (_ADDED, _REMOVED) for spot in spots)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -13,6 +12,7 @@ from reviewlint.core.report import Comparison, Finding, Report
 from reviewlint.core.source import Sources
 from reviewlint.findings.baseline import has_risen
 from reviewlint.findings.matching import match_findings
+from reviewlint.findings.moved import MovedCode
 from reviewlint.findings.placing import finalized
 
 Fate = Literal["persisting", "resolved", "not_reviewed"]
@@ -74,6 +74,8 @@ class Judge:
         self._complete = after.status == "complete"
         self._files = {file.path: file for file in after.files}
         self._copies_resolved: Counter[tuple[str, str]] = Counter()
+        edited = (p for p, oid in self._after.content.items() if oid != self._before.content.get(p))
+        self._moved = MovedCode(edited, sources)
         cited = {finding.path for finding in before.findings}
         gone = {p: oid for p, oid in self._before.content.items() if p in cited and self.is_gone(p)}
         self.renames = moved_files(gone, self._after.content, self._before.content) | after.renames
@@ -81,16 +83,19 @@ class Judge:
     def is_gone(self, path: str) -> bool:
         if content := self._after.content.get(path):
             return content.startswith("deleted:")
-        selection = self._after.selection
-        return selection.covers(path) and (selection.mode == "scan" or self._is_absent(path))
+        return self._after.selection.covers(path) and self._is_absent(path)
 
     def fate_of(self, finding: Finding) -> Fate:
+        fate = self._fate_in_place(finding)
+        return "persisting" if fate == "resolved" and self._has_moved(finding) else fate
+
+    def _fate_in_place(self, finding: Finding) -> Fate:
         looked_for = finding.source != "model" or self._after.engine != "builtin"
         if finding.path is None:
             return "persisting" if looked_for and self._complete else "not_reviewed"
         path = self.renames.get(finding.path, finding.path)
         if self.is_gone(path) and not finding.removed:
-            return "persisting" if self._has_moved(finding) else "resolved"
+            return "resolved"
         if path not in self._after.content:
             # With the same base, a file that has left the change was reverted.
             reverted = (
@@ -103,22 +108,15 @@ class Judge:
         if self._before.content.get(finding.path) == self._after.content[path]:
             return "persisting"
         saw_the_same_lines = self._same_base or self._after.selection.mode == "scan"
-        if finding.source in ("pattern", "secret") and saw_the_same_lines:
+        same_rules = self._before.rules_hash == self._after.rules_hash
+        if finding.source in ("pattern", "secret") and saw_the_same_lines and same_rules:
             return "resolved"  # a rule that is silent has no match
         return self._by_its_code(finding, path)
 
     def _has_moved(self, finding: Finding) -> bool:
-        """git sees no rename if the old name came and went within the change."""
-        if finding.source != "model" or not finding.existing_code:
-            return False
-        return all(line.strip() in self._arrived for line in finding.existing_code.split("\n"))
-
-    @cached_property
-    def _arrived(self) -> set[str]:
-        """The lines of the files that only the later run has."""
-        paths = (path for path in self._after.content if path not in self._before.content)
-        sources = filter(None, map(self._sources, paths))
-        return {line.strip() for source in sources for line in source.lines}
+        """A rule would have matched again in the other file; a model may be silent there."""
+        is_followed = finding.source == "model" and not finding.removed
+        return is_followed and bool(self._moved.file_with(finding.existing_code, finding.path))
 
     @property
     def _same_base(self) -> bool:
@@ -132,7 +130,7 @@ class Judge:
             return "persisting"
         if (source := self._sources(path)) is None:
             return "not_reviewed"
-        copies = len(source.copies_of(code))
+        copies = len(source.copies_of(code) if finding.removed else source.spans_of(code))
         changed = copies - finding.copies if finding.removed else max(1, finding.copies) - copies
         self._copies_resolved[path, code] += 1
         all_gone = not copies and not finding.removed

@@ -12,38 +12,10 @@ from reviewlint.core.report import Finding
 from reviewlint.findings.placing import UNKNOWN_RULE
 
 _FILLER = frozenset(
-    [
-        "the",
-        "and",
-        "that",
-        "this",
-        "with",
-        "for",
-        "from",
-        "when",
-        "not",
-        "are",
-        "was",
-        "can",
-        "will",
-        "which",
-        "into",
-        "its",
-        "but",
-        "has",
-        "have",
-        "than",
-        "then",
-        "does",
-        "should",
-        "would",
-        "could",
-        "may",
-        "use",
-        "used",
-        "there",
-        "they",
-    ]
+    """
+    the and that this with for from when not are was can will which into its but has have than
+    then does should would could may use used there they
+    """.split()
 )
 # Who keeps the finding: a rule with a stable id before another tool, and that before a model.
 _SOURCES = ("secret", "pattern", "sarif", "model")
@@ -75,8 +47,13 @@ def are_duplicates(one: Finding, other: Finding) -> bool:
         return worded_alike(one, other)
     if one.rule_id == other.rule_id and not one.rule_id.startswith(UNKNOWN_RULE):
         return True
-    if one.source != other.source and one.category == other.category == "security":
-        return True
+    if one.source != other.source and one.category == other.category:
+        model, rule = (one, other) if one.source == "model" else (other, one)
+        if model.source != "model" and rule.category == "security":
+            return True  # two linters, one weakness
+        subject = _words(re.sub(r"^[^-/]*|[-/_.]", " ", rule.rule_id))
+        if model.source == "model" and subject & _words(model.content):
+            return True
     return worded_alike(one, other, loosely=one.category == other.category)
 
 
@@ -122,5 +99,8 @@ def _merged(one: Finding, other: Finding) -> Finding:
     # The second opinion may be about something else on the line, so its words are kept.
     repeats = first.content in second.content
     content = second.content if repeats else f"{first.content}\n{second.content}"
-    worse = rank(second.severity) < rank(first.severity)
-    return replace(merged, content=content, source=second.source if worse else first.source)
+    # Only a model's findings are carried into the next run, which may lack the other linter.
+    is_models = second.source == "model" and (
+        first.source == "sarif" or rank(second.severity) < rank(first.severity)
+    )
+    return replace(merged, content=content, source="model" if is_models else first.source)

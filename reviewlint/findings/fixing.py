@@ -19,6 +19,7 @@ from reviewlint.core.secrets import MASK
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
 from reviewlint.core.tree import DiskTree, path_inside
+from reviewlint.git.objects import is_content_of
 from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.matching import syntax_errors
 
@@ -45,7 +46,7 @@ class _Replacement(NamedTuple):
     finding: Finding
 
 
-def plan_fix(root: Path, path: str, findings: Sequence[Finding]) -> FileFix:
+def plan_fix(root: Path, path: str, reviewed_oid: str, findings: Sequence[Finding]) -> FileFix:
     """Writes nothing. Of overlapping suggestions, the earliest in `findings` wins."""
     try:
         data = _read(root, path)
@@ -55,10 +56,14 @@ def plan_fix(root: Path, path: str, findings: Sequence[Finding]) -> FileFix:
         return FileFix([], [(finding, str(error)) for finding in findings])
     bom, text = (_BOM, text[1:]) if text.startswith(_BOM) else ("", text)
     source = SourceFile(FileChange(path, None, None), split_lines(text))
+    is_as_reviewed = is_content_of(reviewed_oid, data)
     is_unicode = _readable(text) == text
     skipped, replacements, taken = [], [], set[int]()
     for finding in findings:
-        lines, suggestion = _present_lines(finding, source), finding.suggestion_code or ""
+        lines, suggestion = (
+            _present_lines(finding, source, is_as_reviewed),
+            finding.suggestion_code or "",
+        )
         if MASK in suggestion or MASK in (finding.existing_code or ""):
             skipped.append((finding, "it holds a masked secret"))
         elif lines and _is_applied(suggestion, lines, source):
@@ -100,12 +105,13 @@ def _read(root: Path, path: str) -> bytes:
     return data
 
 
-def _present_lines(finding: Finding, source: SourceFile) -> range:
-    """Where the reviewed code is now. Among several copies, only its own lines will do."""
+def _present_lines(finding: Finding, source: SourceFile, is_as_reviewed: bool) -> range:
+    """Where the reviewed code is now. In an edited file, nothing tells its copies apart."""
     code = finding.existing_code or ""
     length = code.count("\n") + 1
     starts = source.copies_of(code) if code else []
-    start = starts[0] if len(starts) == finding.copies == 1 else finding.start_line
+    start = starts[0] if len(starts) == finding.copies == 1 else 0
+    start = finding.start_line if is_as_reviewed else start
     is_there = start > 0 and "\n".join(source.lines[start - 1 : start - 1 + length]) == code
     return range(start, start + length) if code and is_there else range(0)
 

@@ -28,17 +28,17 @@ def match_findings(
     paths = {old.path: renames.get(old.path or "", old.path) for old in before}
     lost = {path for path in paths.values() if path and is_gone(path)}
     matcher = _Matcher(before, after)
-    matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], _same_text)
+    matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], _identical)
     matcher.pair(
         lambda old: [(paths[old.path], family(old), _code(old))] if _code(old) else [],
         lambda new: [(new.path, family(new), _code(new))],
         _same_concern,
     )
-    matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], lambda *_: True)
+    matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], _same_place)
     matcher.pair(
         lambda old: [(paths[old.path], line) for line in _telling_lines(old)],
         lambda new: [(new.path, line) for line in _telling_lines(new)],
-        _same_concern,
+        lambda old, new: _same_concern(old, new) and _same_place(old, new),
     )
     matcher.pair(
         lambda old: [(family(old), _code(old))] if old.path in lost and _code(old) else [],
@@ -106,8 +106,19 @@ def _without_extra_copies(
     return kept
 
 
-def _same_text(old: Finding, new: Finding) -> bool:
-    return old.content == new.content
+def _identical(old: Finding, new: Finding) -> bool:
+    return old.content == new.content and _code(old) == _code(new)
+
+
+def _same_place(old: Finding, new: Finding) -> bool:
+    if _code(old) == _code(new):
+        return True
+    if "model" not in (old.source, new.source):
+        # A rule's match differs only by how much of it a diff shows. Other lines are other code.
+        smaller, larger = sorted((set(_lines(old)), set(_lines(new))), key=len)
+        if not smaller <= larger:
+            return False
+    return not set(_telling_lines(old)).isdisjoint(_telling_lines(new))
 
 
 def _same_concern(old: Finding, new: Finding) -> bool:
@@ -122,7 +133,9 @@ def _code(finding: Finding) -> str:
 
 
 def _telling_lines(finding: Finding) -> list[str]:
-    telling = {line for line in _lines(finding) if len(line) >= _TELLING_LENGTH}
+    """The lines that can only be this place in the file."""
+    lines = (line for at, line in enumerate(_lines(finding)) if at not in finding.repeated_lines)
+    telling = {line for line in lines if len(line) >= _TELLING_LENGTH}
     return sorted(telling, key=lambda line: (-len(line), line))
 
 

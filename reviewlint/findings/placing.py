@@ -38,6 +38,11 @@ def on_lines(finding: Finding, source: SourceFile, start: int, end: int) -> Find
         end_line=end,
         existing_code=code,
         copies=len(source.copies_of(code)),
+        repeated_lines=tuple(
+            offset
+            for offset, line in enumerate(code.split("\n"))
+            if len(source.copies_of(line)) > 1
+        ),
         in_diff=start in hunk and end in hunk,
         fingerprint=digest(family(finding), source.path, key, occurrence),
     )

@@ -13,6 +13,7 @@ _GUTTER = re.compile(r"^(?:\d+[+ ]|\d+$|[-+])")
 _FENCE = re.compile(r"\A\s*```[^\n]*\n(.*?)\n?[ \t]*```\s*\Z", re.DOTALL)
 # A single line of a quote must be this long to stand for the whole.
 _DISTINCTIVE_LENGTH = 12
+_LINES_TRIED = 30
 
 
 class Match(NamedTuple):
@@ -59,12 +60,14 @@ def without_gutters(code: str, *, keep_removed: bool = False) -> str:
     return "\n".join(_GUTTER.sub("", row) for row in rows if row != "@@")
 
 
-def readings(quote: str) -> Iterator[tuple[str, bool]]:
-    """Ways to take a quote, the most literal first, each with whether it is all of the quote."""
+def whole_readings(quote: str) -> list[str]:
+    """Ways to take a quote, the most literal first."""
     bare = without_gutters(quote, keep_removed=True)
-    for whole in dict.fromkeys([quote, without_gutters(quote), bare]):
-        yield whole, True
-    lines = dict.fromkeys(line.strip() for line in f"{quote}\n{bare}".split("\n"))
-    for line in sorted(lines, key=len, reverse=True)[:10]:
-        if len(line) >= _DISTINCTIVE_LENGTH:
-            yield line, False
+    return list(dict.fromkeys([quote, without_gutters(quote), bare]))
+
+
+def distinctive_lines(quote: str) -> list[str]:
+    """For a quote with gaps or slips: lines that can stand for it, the longest first."""
+    lines = (line.strip() for reading in whole_readings(quote) for line in reading.split("\n"))
+    long_enough = dict.fromkeys(line for line in lines if len(line) >= _DISTINCTIVE_LENGTH)
+    return sorted(long_enough, key=len, reverse=True)[:_LINES_TRIED]

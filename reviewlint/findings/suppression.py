@@ -12,6 +12,7 @@ from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import one_line
 
+_STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
 _CLOSER = re.compile(r"(?:\*/\}?|--%?>|-\}|\*\)|#\}|%>|\?>|#>|--\}\}|\}\})\s*$")
 
 
@@ -100,7 +101,8 @@ def _directives(lines: Sequence[str]) -> list[_Directive]:
     for number, line in enumerate(lines, 1):
         if found := find_directive(line):
             before = line[: found.start()]
-            if before.count('"') % 2:
+            unclosed = re.search("[\"']", _STRING.sub("", before[-1000:]))
+            if unclosed and unclosed[0] in line[found.start() :]:
                 continue  # inside a string
             names = frozenset(re.findall(r"[^\s,]+", (found["names"] or "").lower()))
             reason = one_line(_CLOSER.sub("", found["reason"][:1000]).strip(" \t:-"), 200)

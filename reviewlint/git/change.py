@@ -9,6 +9,7 @@ from reviewlint.core.report import Selection
 from reviewlint.git import history
 from reviewlint.git.diff import changed_files
 from reviewlint.git.repository import with_parents
+from reviewlint.git.snapshot import stage_for_scan, stage_working_tree
 from reviewlint.git.trees import GitTree
 from reviewlint.git.workspace import Workspace
 
@@ -28,6 +29,8 @@ class Change:
         self.selection = selection
         self.base: str | None = None
         self.head: str | None = None
+        # The commit whose policy judges the change.
+        self.target: str | None = None
         self.untracked: set[str] = set()
         trusted = self._find_ends()
         self.base = pinned_base or self.base
@@ -59,15 +62,12 @@ class Change:
     def _find_ends(self) -> GitTree | None:
         workspace, selection = self.workspace, self.selection
         if selection.mode == "scan":
-            root = workspace.repository.root
-            named_files = [path for path in selection.paths if (root / path).is_file()]
-            only = () if workspace.own_repository else selection.paths
-            self.untracked = workspace.stage_working_tree(only, named_files)
+            self.untracked = stage_for_scan(workspace, selection.paths, selection.outside)
             return None
         if self.is_uncommitted:
             self.base = history.find_commit(workspace, "HEAD")
             if selection.mode == "worktree":
-                self.untracked = workspace.stage_working_tree()
+                self.untracked = stage_working_tree(workspace)
             return None
         if selection.mode == "commit":
             self.head = history.resolve(workspace, selection.to_rev or "HEAD", "--commit")
@@ -77,6 +77,7 @@ class Change:
             tip = selection.from_rev and history.resolve(workspace, selection.from_rev, "--from")
             self.head = history.resolve(workspace, selection.to_rev or "HEAD", "--to")
             self.base = history.merge_base(workspace, tip, self.head) if tip else None
+        self.target = tip
         return GitTree(workspace, tip or workspace.empty_tree, (tip or "")[:12])
 
     def _narrowed(self, *, must_exist: bool) -> list[FileChange]:

@@ -83,16 +83,3 @@ def read_patch(lines: Iterable[bytes], files: int) -> Iterator[Patch]:
     for _ in range(current, files):
         yield Patch(edits, removed)
         edits, removed = [], []
-
-
-def edits_between_lines(old: list[str], new: list[str]) -> list[Edit]:
-    """For UTF-16, whose lines git cannot count."""
-    from difflib import SequenceMatcher
-
-    return [
-        Edit(old_start + 1, old_stop - old_start, new_start + 1, new_stop - new_start)
-        for kind, old_start, old_stop, new_start, new_stop in SequenceMatcher(
-            None, old, new
-        ).get_opcodes()
-        if kind != "equal"
-    ]

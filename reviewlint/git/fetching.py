@@ -4,8 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from reviewlint.core.errors import UserError
-from reviewlint.git.process import GitError
+from reviewlint.core.errors import GitError, UserError
 from reviewlint.git.repository import Repository
 
 _FIRST_DEPTH = 32

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from reviewlint.core.change import Commit
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.text import decode
-from reviewlint.git.process import GitError, path_text
+from reviewlint.git.process import path_text
 from reviewlint.git.workspace import Workspace
 
 _DEEPEN = "Fetch more history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout."

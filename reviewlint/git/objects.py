@@ -10,7 +10,7 @@ from subprocess import Popen
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES, MIB
-from reviewlint.git.process import Git, GitError
+from reviewlint.git.process import Git, failure_of
 
 # Later stages read the same files again. Past this much, they ask git again.
 _KEPT_BYTES = 48 * MIB
@@ -93,17 +93,24 @@ def _next_object(process: "Popen[bytes]", limit: int) -> tuple[str, bytes] | Non
     assert stdout and stderr
     header = stdout.readline().split()
     if not header:
-        raise GitError("cat-file", stderr.read())
+        raise failure_of("cat-file", stderr.read())
     if not header[-1].isdigit():
         return None
     size = int(header[-1])
     content = stdout.read(min(size, limit + 1))
     for unread in range(size - len(content) + 1, 0, -MIB):
         if not stdout.read(min(unread, MIB)):
-            raise GitError("cat-file", stderr.read())
+            raise failure_of("cat-file", stderr.read())
     return header[0].decode(), content
 
 
 def object_id(kind: str, content: bytes, object_format: str) -> str:
     header = f"{kind} {len(content)}\0".encode()
     return hashlib.new(object_format, header + content, usedforsecurity=False).hexdigest()
+
+
+def is_content_of(oid: str, data: bytes) -> bool:
+    """Whether a file on disk is that blob, whichever line endings its checkout uses."""
+    object_format = "sha1" if len(oid) == 40 else "sha256"
+    versions = (data, data.replace(b"\r\n", b"\n"))
+    return any(object_id("blob", version, object_format) == oid for version in versions)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.text import decode, one_line
 
 _SETTINGS = (
@@ -35,12 +35,6 @@ _ENVIRONMENT = {
     # Keeps Windows from running a git.exe that the repository holds.
     "NoDefaultCurrentDirectoryInExePath": "1",
 }
-
-
-class GitError(UserError):
-    def __init__(self, command: str, stderr: bytes) -> None:
-        self.said = one_line(decode(stderr), 600).removeprefix("fatal: ")
-        super().__init__(f"git {command} failed: {self.said or 'it gave no reason'}")
 
 
 class Git:
@@ -75,7 +69,7 @@ class Git:
                 process.kill()
                 raise
         if process.returncode not in allow:
-            raise GitError(args[0], errors)
+            raise failure_of(args[0], errors)
         return output
 
     def start_streaming(
@@ -96,7 +90,12 @@ class Git:
             yield from process.stdout
             errors = process.stderr.read()
         if process.returncode:
-            raise GitError(args[0], errors)
+            raise failure_of(args[0], errors)
+
+
+def failure_of(command: str, stderr: bytes) -> GitError:
+    said = one_line(decode(stderr), 600).removeprefix("fatal: ")
+    return GitError(f"git {command} failed: {said or 'it gave no reason'}")
 
 
 def path_text(raw: bytes) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from reviewlint.core.errors import UserError
-from reviewlint.git.process import Git, GitError, path_text
+from reviewlint.core.errors import GitError, UserError
+from reviewlint.git.process import Git, path_text
 
 
 class NotARepository(UserError):
@@ -54,7 +54,7 @@ def discover(directory: Path | None = None) -> Repository:
             "rev-parse", "--path-format=absolute", *questions.split(), "--show-object-format"
         )
     except GitError as error:
-        if "not a git repository" in error.said:
+        if "not a git repository" in str(error):
             raise NotARepository(
                 f"{directory} is not a git repository. Run this inside one, "
                 "or review whole files with `reviewlint scan`."

@@ -1,7 +1,7 @@
 """The files of a commit, or of the private index."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -33,6 +33,11 @@ class GitTree:
         listing = path_text(self._workspace.git.run(*command))
         parts = (record.partition("\t") for record in listing.split("\0")[:-1])
         return {path: details for details, _, path in parts}
+
+    def without(self, paths: Container[str]) -> "GitTree":
+        tree = GitTree(self._workspace, self._revision, self._label)
+        tree._entries = {path: entry for path, entry in self._entries.items() if path not in paths}
+        return tree
 
     def paths(self) -> Iterable[str]:
         return self._entries.keys()

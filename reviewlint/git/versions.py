@@ -1,5 +1,6 @@
 """Both versions of each changed file, with the edits between them, one file at a time."""
 
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -11,61 +12,20 @@ from reviewlint.core.change import Blob, Edit, FileChange
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.text import decode, split_lines
 from reviewlint.git.change import Change
-from reviewlint.git.diff import Patch, edits_between_lines, patches_between
+from reviewlint.git.diff import Patch, patches_between
 from reviewlint.git.workspace import Workspace
 
-_BINARY_FORMATS = tuple(
-    f".{extension}"
-    for extension in [
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "webp",
-        "avif",
-        "ico",
-        "bmp",
-        "tif",
-        "tiff",
-        "psd",
-        "pdf",
-        "woff",
-        "woff2",
-        "ttf",
-        "otf",
-        "eot",
-        "mp3",
-        "mp4",
-        "wav",
-        "ogg",
-        "mov",
-        "webm",
-        "zip",
-        "gz",
-        "tgz",
-        "bz2",
-        "xz",
-        "zst",
-        "7z",
-        "jar",
-        "whl",
-        "mo",
-        "pyc",
-        "class",
-        "so",
-        "dll",
-        "dylib",
-        "exe",
-        "wasm",
-        "npy",
-        "parquet",
-    ]
+_BINARY_FORMATS = frozenset(
+    """
+    png jpg jpeg gif webp avif ico bmp tif tiff psd pdf woff woff2 ttf otf eot mp3 mp4 wav ogg
+    mov webm zip gz tgz bz2 xz zst 7z jar whl mo pyc class so dll dylib exe wasm npy parquet
+    """.split()
 )
 
 
 def has_binary_name(path: str) -> bool:
     """Such a file is not worth comparing line by line. Its content still decides what it is."""
-    return path.lower().endswith(_BINARY_FORMATS)
+    return "." in path and path.rpartition(".")[2].lower() in _BINARY_FORMATS
 
 
 class Version:
@@ -85,7 +45,8 @@ class Version:
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(self.text)
+        # To git, a lone byte order mark is a line.
+        return split_lines(self.text) or [""] * bool(self.data)
 
     @property
     def line_count(self) -> int:
@@ -99,27 +60,42 @@ class Version:
     def is_utf16(self) -> bool:
         return self.data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
 
+    @property
+    def is_falsely_utf16(self) -> bool:
+        """Mostly ASCII bytes, which decode as nonsense although a shell would run them."""
+        if not self.is_utf16 or len(self.data) < 16:
+            return False
+        ascii_lines = re.findall(rb"(?m)^[\t -~]{8,}\r?$", self.data)
+        return sum(map(len, ascii_lines)) > len(self.data) / 2 and b" " in self.data
+
 
 class FileDiff:
-    def __init__(self, file: FileChange, old: Version, new: Version, patch: Patch | None) -> None:
-        """Without a patch, the whole file is replaced."""
+    def __init__(
+        self,
+        file: FileChange,
+        old: Version,
+        new: Version,
+        patch: Patch | None,
+        recoded: bool = False,
+    ) -> None:
+        """Without a patch, the whole file is replaced. A `recoded` one is of UTF-8 copies."""
         self.file, self.old, self.new = file, old, new
         self._patch = patch
         self._removed = b"".join(patch.removed) if patch else b""
         # Then the old version is text, in the encoding of the new one, and need not be read.
         self.patch_suffices = patch is not None and not (
-            new.is_utf16 or b"\0" in self._removed or any(e.old_start == 1 for e in patch.edits[:1])
+            recoded
+            or new.is_utf16
+            or b"\0" in self._removed
+            or any(e.old_start == 1 for e in patch.edits[:1])
         )
 
     @cached_property
     def edits(self) -> list[Edit]:
-        old, new = self.old, self.new
-        if self._patch is None:
-            whole = Edit(1, old.line_count, 1, new.line_count)
-            return [whole] if whole.old_count or whole.new_count else []
-        if self._patch.edits and not self.patch_suffices and (new.is_utf16 or old.is_utf16):
-            return edits_between_lines(old.lines, new.lines)
-        return self._patch.edits
+        if self._patch:
+            return self._patch.edits
+        whole = Edit(1, self.old.line_count, 1, self.new.line_count)
+        return [whole] if whole.old_count or whole.new_count else []
 
     @cached_property
     def removed(self) -> list[str]:
@@ -137,10 +113,8 @@ class FileDiff:
             replace(self.file, old=None), Version(self.old.workspace, None), self.new, None
         )
 
-    def narrow_to(self, other_parent: "FileDiff") -> None:
-        """In a merge, what the other parent already had, or had removed, is not the change."""
-        added = {line for edit in other_parent.edits for line in edit.added}
-        removed = set(other_parent.removed)
+    def narrow_to(self, added: set[int], removed: set[str]) -> None:
+        """In a merge, keep only the lines that are added or removed against another parent too."""
         kept = []
         for edit in self.edits:
             runs = [list(run) for is_new, run in groupby(edit.added, added.__contains__) if is_new]
@@ -153,13 +127,17 @@ class FileDiff:
 
 
 def read_diffs(change: Change, files: Sequence[FileChange]) -> Iterator[FileDiff]:
+    """In no particular order."""
     incoming = [
-        _diffs(change.workspace, [other[file.path] for file in files])
+        {
+            diff.file.path: ({n for edit in diff.edits for n in edit.added}, set(diff.removed))
+            for diff in _diffs(change.workspace, [other[file.path] for file in files])
+        }
         for other in change.against_incoming
     ]
     for diff in _diffs(change.workspace, files):
         for against_parent in incoming:
-            diff.narrow_to(next(against_parent))
+            diff.narrow_to(*against_parent[diff.file.path])
         yield diff
 
 
@@ -179,9 +157,24 @@ def _diffs(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[FileDi
         if max(sizes[old], sizes[new]) <= FILE_BYTES or old == new
     }
     patches = patches_between(workspace, list(pairs.values()))
+    wide: list[tuple[FileChange, tuple[str, str]]] = []
     for file, new in zip(files, read_ahead(workspace, [file.new for file in files]), strict=True):
         patch = next(patches) if file.path in pairs else None
-        yield FileDiff(file, Version(workspace, file.old), new, patch)
+        diff = FileDiff(file, Version(workspace, file.old), new, patch)
+        if patch and diff.edits and not diff.patch_suffices and (new.is_utf16 or diff.old.is_utf16):
+            # git cannot count the lines of UTF-16, so it compares UTF-8 copies afterwards.
+            wide.append((file, (_as_utf8(diff.old), _as_utf8(new))))
+        else:
+            yield diff
+    patches = patches_between(workspace, [pair for _, pair in wide])
+    for (file, _), patch in zip(wide, patches, strict=True):
+        yield FileDiff(
+            file, Version(workspace, file.old), Version(workspace, file.new), patch, True
+        )
+
+
+def _as_utf8(version: Version) -> str:
+    return version.workspace.store("".join(f"{line}\n" for line in version.lines).encode())
 
 
 def read_ahead(workspace: Workspace, blobs: Sequence[Blob | None]) -> Iterator[Version]:

@@ -2,16 +2,17 @@
 
 import os
 import shutil
-import stat
 import tempfile
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from reviewlint.core.errors import UserError
-from reviewlint.core.limits import FILE_BYTES, FILES_IN_CHANGE
+from reviewlint.core.files import write_atomically
+from reviewlint.core.limits import FILES_IN_CHANGE
 from reviewlint.git.objects import Objects, object_id
-from reviewlint.git.process import Git, nul_joined, path_text, records
+from reviewlint.git.process import Git, nul_joined
 from reviewlint.git.repository import Repository
 
 
@@ -43,44 +44,17 @@ class Workspace:
     def close(self) -> None:
         self.objects.close()
 
-    def stage_working_tree(self, only: Sequence[str] = (), force: Sequence[str] = ()) -> set[str]:
-        """Make the private index match the disk, and return the untracked paths.
+    def store(self, content: bytes) -> str:
+        """Write a loose blob, which through git would take a process for each."""
+        oid = object_id("blob", content, self.repository.object_format)
+        file = self._scratch / "objects" / oid[:2] / oid[2:]
+        if not file.exists():
+            write_atomically(file, zlib.compress(b"blob %d\0%s" % (len(content), content), 0))
+        return oid
 
-        `force` names files to take even if they are ignored.
-        """
-        pathspecs = [f":(literal){path}" for path in only]
-        others = self.git.run("ls-files", "-z", "--others", "--exclude-standard", "--", *pathspecs)
-        changed = self.git.run("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
-        untracked = records(others)
-        names = dict.fromkeys([*records(changed), *untracked, *map(os.fsencode, force)])
-        check_file_count(len(names))
-        ordinary, gone, stand_ins = [], [], []
-        for name in names:
-            file = self.repository.root / os.fsdecode(name)
-            status = _status(file, self.repository.root)
-            if name.endswith(b"/"):  # a nested repository, perhaps with no commit
-                stand_ins.append(f"160000 {self.empty_tree}\t".encode() + name[:-1])
-            elif status is None:
-                gone.append(name)
-            elif stat.S_ISREG(status.st_mode) and status.st_size > FILE_BYTES:
-                stand_ins.append(self._oversize_entry(file, name))
-            else:
-                ordinary.append(name)
-        for options, lines in (
-            ("--force-remove --stdin", gone),
-            ("--add --remove --replace --stdin", ordinary),
-            ("--add --replace --index-info", stand_ins),
-        ):
-            if lines:
-                self.git.run("update-index", "-z", *options.split(), stdin=nul_joined(lines))
-        return {path_text(name) for name in untracked}
-
-    def _oversize_entry(self, file: Path, name: bytes) -> bytes:
-        """Store only enough of a huge file to classify it and to show that it is over the limit."""
-        with file.open("rb") as opened:
-            start = opened.read(FILE_BYTES + 1)
-        oid = self.git.run("hash-object", "-w", "--stdin", stdin=start).strip()
-        return b"100644 " + oid + b"\t" + name
+    def update_index(self, options: str, lines: Sequence[bytes]) -> None:
+        if lines:
+            self.git.run("update-index", "-z", *options.split(), stdin=nul_joined(lines))
 
 
 @contextmanager
@@ -106,12 +80,3 @@ def check_file_count(files: int) -> None:
             f"{files:,} files are over the limit of {FILES_IN_CHANGE:,}. "
             "Name fewer paths, or add untracked directories to .gitignore."
         )
-
-
-def _status(file: Path, root: Path) -> os.stat_result | None:
-    """None if the file is gone, as it is when a link has replaced its directory."""
-    try:
-        linked = file.parent != root and file.parent.resolve() != file.parent
-        return None if linked else file.lstat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None

@@ -6,9 +6,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import GitError, UserError
 from reviewlint.git.fetching import Origin
-from reviewlint.git.process import GitError
 from reviewlint.git.repository import Repository
 from reviewlint.github.event import Event
 

@@ -52,8 +52,13 @@ class Attributes:
 def _matches_file(glob: str, path: str) -> bool:
     """Unlike in .gitignore, a pattern that names a directory does not reach the files in it."""
     glob = glob.replace("{", r"\{")
-    last_part = glob.rpartition("/")[2]
+    directory, slash, name = glob.rpartition("/")
+    parent, _, file_name = path.rpartition("/")
     try:
-        return matches([last_part], path.rpartition("/")[2]) and matches([glob], path)
+        if name == "**" or not slash:
+            return matches([glob], path if slash else file_name)
+        # No directory has this name, so only the file's own directory can match.
+        in_directory = matches([f"{directory}/\x01"], f"{parent}/\x01".lstrip("/"))
+        return bool(name) and in_directory and matches([name], file_name)
     except UserError:
         return False

@@ -5,48 +5,13 @@ Every row has a gutter, so no text in a file can pass for a part of the prompt.
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
-from reviewlint.core.change import hunks_of
-from reviewlint.core.secrets import KEY_MARK, mask, mask_private_keys
-from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
-from reviewlint.core.text import BYTES_PER_TOKEN, printable, split_lines
-from reviewlint.git.versions import FileDiff
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import BYTES_PER_TOKEN, printable
 
 GAP = "@@"
 _NUMBER = re.compile(r"^\d+", re.MULTILINE)
 _GUTTER = re.compile(r"\d*[-+ ]")
-
-
-def changed_rows(diff: FileDiff) -> str:
-    """The hunks of a change. Only the lines shown are searched for secrets."""
-    lines, removed = diff.new.lines, diff.removed
-    # An excerpt of a private key does not show what it is, so keys are masked in the whole file.
-    if any(KEY_MARK in text for text in (diff.new.text, "".join(removed))):
-        lines = split_lines(mask_private_keys(diff.new.text))
-        removed = diff.removed_from(split_lines(mask_private_keys(diff.old.text)))
-    unshown = iter(removed)
-    gutters: list[str] = []
-    code: list[str] = []
-    for shown, inside in hunks_of(diff.edits, len(lines)):
-        gutters.append(GAP)
-        code.append("")
-        position = shown.start
-        for edit in inside:
-            gutters += [f"{number} " for number in range(position, edit.new_start)]
-            gutters += ["-"] * edit.old_count + [f"{number}+" for number in edit.added]
-            code += lines[position - 1 : edit.new_start - 1]
-            code += islice(unshown, edit.old_count)
-            code += lines[edit.new_start - 1 : edit.added.stop - 1]
-            position = edit.added.stop
-        gutters += [f"{number} " for number in range(position, shown.stop)]
-        code += lines[position - 1 : shown.stop - 1]
-    masked = printable(mask("\n".join(code))).split("\n") if code else []
-    rows = [
-        gutter + (line[:QUOTED_LINE_LENGTH] if gutter[-1] == " " else line)
-        for gutter, line in zip(gutters, masked, strict=True)
-    ]
-    return "\n".join(rows[1:])
 
 
 def widened(rows: str, source: SourceFile, wanted: Iterable[range]) -> str:

@@ -10,7 +10,7 @@ from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.git.change import Change
 from reviewlint.git.versions import FileDiff, Version, has_binary_name, read_diffs
 from reviewlint.plan.attributes import Attributes
-from reviewlint.plan.excerpts import changed_rows
+from reviewlint.plan.hunks import changed_rows
 from reviewlint.plan.skips import (
     BINARY,
     EXCLUDED,
@@ -24,6 +24,7 @@ from reviewlint.ruleset.layering import RuleSet
 from reviewlint.syntax.languages import language_of
 
 _OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
+_FALSE_MARK = "it starts with a UTF-16 byte order mark but is not UTF-16; save it as UTF-8"
 
 
 class PlannedFile(Struct, frozen=True):
@@ -68,10 +69,12 @@ class Filter:
         if self._was_unseen(diff, skip):
             diff = diff.as_added()
         old, new = diff.old, diff.new
-        is_text = skip != BINARY and not (skip and is_binary(diff.file.path, new))
+        is_text = skip in (None, SECRET_FILE) or not is_binary(diff.file.path, new)
         file = replace(diff.file, edits=tuple(diff.edits) if is_text else ())
         if skip:
             return PlannedFile(file, skip)
+        if new.is_falsely_utf16:
+            return PlannedFile(file, failure=_FALSE_MARK)
         if diff.edits and (new.is_oversize or (not diff.patch_suffices and old.is_oversize)):
             return PlannedFile(file, failure=_OVERSIZE)
         if skip := _nothing_to_read(diff, merging):
@@ -85,9 +88,9 @@ class Filter:
             return self.skip_of(file.old, old) if file.old else None
         skip = self.skip_of(file.new, diff.new)
         # What was reviewable stays so, whatever the change does to its content or its name.
-        is_asset = skip == BINARY and has_binary_name(file.old_path or file.path)
+        is_asset = skip == BINARY and (has_binary_name(file.old_path or file.path) or not old.data)
         escapable = skip not in (None, SECRET_FILE) and not is_asset
-        if escapable and file.old and old.data and not self.skip_of(file.old, old):
+        if escapable and file.old and not self.skip_of(file.old, old):
             return None
         return skip
 
@@ -98,7 +101,8 @@ class Filter:
             return False
         if file.old_path:
             old_skip = self.skip_of(file.old, old)
-            return old_skip is not None and old_skip != skip
+            # For a secret file, where it lies decides how grave a credential in it is.
+            return skip == SECRET_FILE or (old_skip is not None and old_skip != skip)
         if skip or diff.patch_suffices:
             return False
         return file.old.kind != "file" or is_binary(file.path, old) or old.is_oversize

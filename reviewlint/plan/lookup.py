@@ -19,39 +19,10 @@ _FILE_LINES = (300, 150, 50)
 _RELATED = [("javascript", "typescript", "tsx"), ("c", "cpp"), ("java", "kotlin", "scala")]
 _CALL = re.compile(r"\b([A-Za-z_]\w{2,})(?=[!?]?(?:<[\w, ]*>)?\()")
 _NOT_CALLS = frozenset(
-    [
-        "for",
-        "while",
-        "switch",
-        "catch",
-        "return",
-        "sizeof",
-        "typeof",
-        "func",
-        "function",
-        "def",
-        "and",
-        "not",
-        "new",
-        "super",
-        "self",
-        "this",
-        "len",
-        "str",
-        "int",
-        "print",
-        "range",
-        "list",
-        "dict",
-        "set",
-        "get",
-        "append",
-        "push",
-        "map",
-        "assert",
-        "expect",
-        "require",
-    ]
+    """
+    for while switch catch return sizeof typeof func function def and not new super self this
+    len str int print range list dict set get append push map assert expect require
+    """.split()
 )
 _DEFINING = r"\b(?:def|func|function|fn|fun|class|struct|interface|enum|type|trait|const|define)\b"
 

@@ -4,11 +4,9 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from reviewlint.core.change import Blob, FileChange, moved_files
-from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.secrets import mask, mask_values
 from reviewlint.core.source import SourceFile
-from reviewlint.core.text import decode, split_lines
-from reviewlint.core.tree import DiskTree
+from reviewlint.core.text import split_lines
 from reviewlint.git.change import Change
 from reviewlint.git.versions import Version
 from reviewlint.plan.filter import Filter, PlannedFile
@@ -44,12 +42,6 @@ class Revision:
         gone = {p: oid for p, oid in earlier_content.items() if not self.change.tree.blob(p)}
         now = {file.path: file.content_hash for file in self.change.files}
         return moved_files(gone, now, earlier_content) | renames
-
-    def on_disk(self, path: str) -> SourceFile | None:
-        """For a file that git does not know, such as an ignored plan. Never sent to a model."""
-        data = DiskTree(self.change.workspace.repository.root).read(path, FILE_BYTES)
-        lines = None if data is None else masked_lines(path, decode(data))
-        return None if lines is None else SourceFile(FileChange(path, None, None), lines)
 
     def _source(self, path: str) -> SourceFile | None:
         """Any file, for the report. One that the change leaves alone has no edits."""

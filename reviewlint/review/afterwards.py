@@ -1,5 +1,6 @@
 """Relate stored reports to the repository as it is now."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -16,7 +17,7 @@ from reviewlint.core.tree import DiskTree, path_inside
 from reviewlint.findings.comparison import compare
 from reviewlint.git.change import Change
 from reviewlint.git.history import find_commit, is_ancestor
-from reviewlint.git.objects import object_id
+from reviewlint.git.objects import is_content_of
 from reviewlint.git.repository import Repository
 from reviewlint.git.trees import GitTree
 from reviewlint.git.workspace import Workspace, open_workspace
@@ -47,7 +48,12 @@ def files_as_reviewed(
             lines = None if data is None else masked_lines(path, decode(data))
             return None if lines is None else SourceFile(FileChange(path, None, None), lines)
 
-        yield as_reviewed, lambda path: bool(base_tree and not base_tree.blob(path))
+        def is_absent(path: str) -> bool:
+            if after.manifest.selection.mode == "scan":  # it may be ignored rather than gone
+                return not os.path.lexists(workspace.repository.root / path)
+            return bool(base_tree and not base_tree.blob(path))
+
+        yield as_reviewed, is_absent
 
 
 def edited_since(manifest: Manifest, source: Repository | Path) -> list[str]:
@@ -81,7 +87,4 @@ def _content(workspace: Workspace, path: str, oid: str) -> bytes | None:
         data = DiskTree(repository.root).read(path_inside("", path, path), FILE_BYTES) or b""
     except UserError:
         return None
-    versions = (data, data.replace(b"\r\n", b"\n"))
-    return next(
-        (v for v in versions if object_id("blob", v, repository.object_format) == oid), None
-    )
+    return data if is_content_of(oid, data) else None

@@ -76,7 +76,8 @@ def assemble(plan: Plan, results: Results, error: str | None) -> Report:
         pending=tuple(sorted(results.pending, key=lambda request: (request.paths, request.id))),
         design_review=results.design_review,
     )
-    if plan.policy.reviews_plans and report.status == "complete" and report.verdict == "passed":
+    has_passed = report.status == "complete" and report.verdict == "passed"
+    if plan.policy.reviews_plans and plan.has_model and has_passed:
         sources = (plan.revision.source(file.path) for file in results.files if file.is_selected)
         return replace(report, plan={s.path: "\n".join(s.lines) for s in sources if s})
     return report

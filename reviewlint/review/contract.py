@@ -15,6 +15,7 @@ from reviewlint.core.text import one_line, printable
 Answer = TypeVar("Answer")
 Choice = TypeVar("Choice", bound=str)
 
+_REASONING = "(?:think|thinking|thought|reasoning|analysis)"
 _NEEDS = 5
 _REASON_LENGTH = 200
 _CONTENT_LENGTH = 4000
@@ -83,12 +84,13 @@ class Contract(NamedTuple, Generic[Answer]):
 def _find_object(text: str, key: str) -> dict[str, Any]:
     """The one object with `key`, perhaps after reasoning, in a fence or amid prose."""
     text = text.strip()
-    if not text.startswith("{"):
-        _, closed, after = text.partition("</think>")
-        text = after if closed else text.partition("<think>")[0]
+    if not text.startswith(("{", "```")):
+        # Some servers leave out the opening tag. An unclosed block holds no reply.
+        *_, text = re.split(rf"</{_REASONING}>", text, maxsplit=1)
+        text = re.split(rf"(?m)^\s*<{_REASONING}>", text, maxsplit=1)[0]
     found: list[dict[str, Any]] = []
-    decoder, position = json.JSONDecoder(strict=False), 0
-    while opener := re.compile(r'\{\s*"').search(text, position):
+    decoder, position = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False), 0
+    while opener := re.compile(r'\{\s*(?:"|\Z)').search(text, position):
         try:
             value, position = decoder.raw_decode(text, opener.start())
         except (ValueError, RecursionError) as error:
@@ -100,6 +102,13 @@ def _find_object(text: str, key: str) -> dict[str, Any]:
         amount = "more than one" if found else "no"
         raise InvalidReply(f'it holds {amount} JSON object with the key "{key}"')
     return found[0]
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets the last of two keys win, which could drop findings."""
+    if len(value := dict(pairs)) < len(pairs) and any(value[k] != v for k, v in pairs):
+        raise InvalidReply("one of its objects gives a key twice")
+    return value
 
 
 def _review(reply: dict[str, Any]) -> Review:

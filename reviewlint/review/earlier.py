@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Manifest, Report
 from reviewlint.core.source import SourceFile
+from reviewlint.findings.moved import MovedCode
 from reviewlint.findings.placing import on_lines, on_removed_code
-from reviewlint.plan.skips import EXCLUDED
 from reviewlint.review.planning import Plan
 
 _MUST_AGREE = {
@@ -72,7 +72,10 @@ def open_findings(plan: Plan) -> list[Finding]:
 
 
 def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Iterator[Finding]:
-    renames = plan.revision.renames(report.manifest.content)
+    revision, reviewed = plan.revision, report.manifest.content
+    renames = revision.renames(reviewed)
+    edited = (f for f in plan.files if f.change.content_hash != reviewed.get(f.path))
+    moved = MovedCode((file.path for file in edited if file.is_selected), revision.source)
     for earlier in findings:
         if earlier.source != "model" or earlier.pre_existing:
             continue
@@ -80,35 +83,24 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
         if finding.path is None:
             yield finding
             continue
-        if finding.path not in renames and not plan.revision.source(finding.path):
-            renames[finding.path] = _file_that_holds(finding, report, plan) or finding.path
         path = renames.get(finding.path, finding.path)
-        file, source = plan.revision.files.get(path), plan.revision.source(path)
-        if (
-            source is None
-            or (file and file.skip == EXCLUDED)
-            or not plan.job.selection.covers(path)
-        ):
+        if plan.policy.rules.excluded_by(path) or not plan.job.selection.covers(path):
             continue
+        source = revision.source(path)
         # A file that has left the change was reverted, unless it is just as it was reviewed.
-        as_reviewed = report.manifest.content.get(finding.path, source.change.content_hash)
-        if file is None and as_reviewed != source.change.content_hash:
-            continue
-        if moved := _at_present_lines(finding, source):
-            yield moved
-        elif plan.policy.reviews_plans:
+        if source and path not in revision.files:
+            content = source.change.content_hash
+            source = source if reviewed.get(finding.path, content) == content else None
+        present = _at_present_lines(finding, source) if source else None
+        if not present and not finding.removed:
+            elsewhere = moved.file_with(finding.existing_code, other_than=path)
+            present = _at_present_lines(finding, elsewhere) if elsewhere else None
+        if present:
+            yield present
+        elif source and plan.policy.reviews_plans:
             # A plan's sentence may be reworded without its problem being addressed.
             nowhere = {"start_line": 0, "end_line": 0, "suggestion_code": None, "in_diff": False}
             yield replace(finding, path=path, placement="file", **nowhere)
-
-
-def _file_that_holds(finding: Finding, report: Report, plan: Plan) -> str | None:
-    """git sees no rename if the old name came and went within the change."""
-    arrived = (
-        f.path for f in plan.files if f.is_selected and f.path not in report.manifest.content
-    )
-    sources = filter(None, map(plan.revision.source, arrived if finding.existing_code else ()))
-    return next((s.path for s in sources if s.copies_of(finding.existing_code or "")), None)
 
 
 def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
@@ -118,17 +110,13 @@ def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
         return None if restored else on_removed_code(finding, source, code, finding.start_line)
     if finding.placement == "file" or not code:
         return replace(finding, path=source.path) if source.change.new else None
-    last = code.count("\n")
-    starts = source.copies_of(code)
-    if (
-        len(starts) < finding.copies
-    ):  # one copy is gone, and the others may be older than the change
-        starts = [start for start in starts if source.hunk_at(start, start + last)]
-    if not starts:
+    spans = source.spans_of(code)
+    changed = [span for span in spans if source.hunk_at(span[0], span[-1])]
+    # If one copy is gone, the others may be older than the change.
+    candidates = changed or (spans if len(spans) >= finding.copies else [])
+    if not candidates:
         return None
-    start = min(
-        starts, key=lambda n: (not source.hunk_at(n, n + last), abs(n - finding.start_line))
-    )
-    reindented = source.quote(start, start + last) != code
-    kept = replace(finding, suggestion_code=None) if reindented else finding
-    return on_lines(kept, source, start, start + last)
+    span = min(candidates, key=lambda span: abs(span.start - finding.start_line))
+    is_verbatim = source.quote(span[0], span[-1]) == code
+    kept = finding if is_verbatim else replace(finding, suggestion_code=None)
+    return on_lines(kept, source, span[0], span[-1])

@@ -6,9 +6,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
+from reviewlint.core.globs import matches
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import shown_path
+from reviewlint.core.text import digest, shown_path
 from reviewlint.engines.base import EngineError, Failure
 from reviewlint.git.repository import Repository
 from reviewlint.report.summary import engine_name
@@ -27,10 +28,22 @@ def job_behind(report: Report, source: Repository | Path, flags: Mapping[str, ob
     """The report's selection, held to the commits that it read. The engine is the user's choice."""
     manifest, selection = report.manifest, report.manifest.selection
     if manifest.head:
-        selection = replace(selection, to_rev=manifest.head, from_rev=manifest.base)
-    is_plan = manifest.profile == "plan"
-    flags = {**flags, "profile": "plan" if is_plan else "default", "baseline": ""}
-    return Job(source=source, selection=selection, flags=flags, outputs=manifest.outputs)
+        selection = replace(selection, to_rev=manifest.head, from_rev=manifest.policy)
+    withheld = {file.path for file in report.files if file.status == "skipped"}
+    globs = [glob for glob in manifest.exclude if not glob.startswith("!")]
+    read = {file.path for file in report.files} - withheld
+    return Job(
+        source=source,
+        selection=selection,
+        flags={
+            **flags,
+            "profile": "plan" if manifest.profile == "plan" else "default",
+            "baseline": "",
+        },
+        outputs=manifest.outputs,
+        # Whatever the review was told to leave out stays out, as context too.
+        left_out=lambda path: path in withheld or (path not in read and matches(globs, path)),
+    )
 
 
 class Explainer:
@@ -53,6 +66,8 @@ class Explainer:
                 for path in self._edited
             ),
         ]
+        if digest(plan.policy.background, {}) != report.manifest.background_hash:
+            self.notes.append("note: the review had other background; pass it with --background.")
 
     def answer(self, text: str, finding: Finding | None) -> str:
         """Raises EngineError."""

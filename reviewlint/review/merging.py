@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
-from reviewlint.core.levels import FailOn
+from reviewlint.core.levels import FailOn, rank
 from reviewlint.core.report import FileResult, Report, Usage
 from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.review.assembly import sorted_out
@@ -20,14 +20,15 @@ def merge_reports(
     reports = sorted(reports, key=lambda report: report.manifest.shard or (0, 0))
     first = reports[0]
     missing = _missing_shards(reports)
+    gates = [report.manifest.fail_on for report in reports]
+    strictest = max(gates, key=lambda gate: -1 if gate == "never" else rank(gate))
+    all_allow = all(report.manifest.allow_incomplete for report in reports)
     manifest = replace(
         first.manifest,
         shard=None,
         outputs=tuple(path for report in reports for path in report.manifest.outputs),
-        fail_on=fail_on or first.manifest.fail_on,
-        allow_incomplete=first.manifest.allow_incomplete
-        if allow_incomplete is None
-        else allow_incomplete,
+        fail_on=fail_on or strictest,
+        allow_incomplete=all_allow if allow_incomplete is None else allow_incomplete,
     )
     files = {
         path: FileResult(path=path, status="failed", reason="its shard is missing")

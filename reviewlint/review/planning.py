@@ -11,16 +11,18 @@ from msgspec import Struct, field
 
 from reviewlint import __version__
 from reviewlint.core.errors import UserError
+from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Finding, Manifest, Report, RuleInfo, Selection
-from reviewlint.core.text import digest
+from reviewlint.core.text import decode, digest
+from reviewlint.core.tree import DiskTree
 from reviewlint.engines.registry import BUILTIN, SCHEMA_ENGINES, check_engine_name
 from reviewlint.git.change import Change
 from reviewlint.git.repository import Repository
 from reviewlint.git.workspace import Workspace, open_workspace
 from reviewlint.plan.filter import Filter, PlannedFile
-from reviewlint.plan.revision import Revision
+from reviewlint.plan.revision import Revision, masked_lines
 from reviewlint.report.store import ReportStore
-from reviewlint.review.policy import policy_for
+from reviewlint.review.trust import policy_for
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -40,6 +42,8 @@ class Job(Struct, frozen=True, kw_only=True):
     sarif_in: tuple[Path, ...] = ()
     shard: tuple[int, int] | None = None
     outputs: tuple[str, ...] = ()
+    # Where reports are kept, if not in the source's own git directory.
+    store: ReportStore | None = None
     # Whether a hook runner's own filters exclude a path.
     left_out: Callable[[str], bool] | None = None
     # Prepare the prompts even if no model is chosen.
@@ -50,7 +54,7 @@ class Job(Struct, frozen=True, kw_only=True):
 class Plan:
     def __init__(self, job: Job, workspace: Workspace) -> None:
         self.job = job
-        self.store = ReportStore(workspace.state_dir)
+        self.store = job.store or ReportStore(workspace.state_dir)
         self.change = Change(workspace, job.selection, job.outputs)
         self.policy, self.baseline = policy_for(self.change, job.flags, job.defaults, self.store)
         if job.description:
@@ -90,6 +94,8 @@ class Plan:
             selection=self.job.selection,
             base=self.change.base,
             head=self.change.head,
+            policy=self.change.target,
+            exclude=tuple(glob for globs in policy.excludes for glob in globs),
             content={file.path: file.content_hash for file in self.change.files},
             engine=self.engine,
             model=settings.model if self.has_model else None,
@@ -131,12 +137,19 @@ class Plan:
                 "Name one in which `reviewlint scan --profile plan` passed."
             )
         for path, text in report.plan.items():
-            source = self.revision.source(path) or self.revision.on_disk(path)
-            if source is None or "\n".join(source.lines) != text:
+            if self._present_text(report.manifest.selection.outside.get(path, path)) != text:
                 self.notes.append(
                     f"{path} has been edited since it was approved. The approved text is used."
                 )
         return report.plan
+
+    def _present_text(self, path: str) -> str | None:
+        """Of a plan, which may be ignored by git or lie outside the repository. Never sent."""
+        if source := self.revision.source(path):
+            return "\n".join(source.lines)
+        file = self.change.workspace.repository.root / path
+        data = DiskTree(file.parent, follow_links=True).read(file.name, FILE_BYTES)
+        return None if data is None else "\n".join(masked_lines(path, decode(data)))
 
 
 @contextmanager

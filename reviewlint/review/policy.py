@@ -1,12 +1,11 @@
-"""Everything that says how a change is judged, read from where the change cannot reach it."""
+"""Everything that says how a change is judged: settings, rules, profile and background."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from reviewlint.config.layers import (
-    PYPROJECT,
     Layer,
     combine,
     environment_layer,
@@ -20,13 +19,12 @@ from reviewlint.core.report import Report
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import BYTES_PER_TOKEN, decode, estimate_tokens, printable, split_lines
 from reviewlint.core.tree import DiskTree, Tree, path_inside, read_required
-from reviewlint.git.change import Change
 from reviewlint.git.repository import path_within, with_parents
 from reviewlint.git.trees import GitTree
 from reviewlint.plan.attributes import Attributes
 from reviewlint.report.store import ReportStore, parse_report
 from reviewlint.ruleset import builtin
-from reviewlint.ruleset.layering import DIRECTORY, RuleSet
+from reviewlint.ruleset.layering import RuleSet
 from reviewlint.ruleset.loading import RuleLayer, load_layer
 
 CONVENTION_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
@@ -62,7 +60,8 @@ class Policy:
         self.settings = combine(*self._layers)
         self.attributes = Attributes(self.tree)
         assert self._user.tree
-        self.rules = RuleSet(self._rule_layers(), self.tree, self._user.tree, self.settings.exclude)
+        self.excludes = [layer.values.get("exclude", ()) for layer in self._layers]
+        self.rules = RuleSet(self._rule_layers(), self.tree, self._user.tree, self.excludes)
 
     @property
     def reviews_plans(self) -> bool:
@@ -154,68 +153,6 @@ class Policy:
             self.notes.append(f"{inside} comes with this change, so it counts only once merged.")
             return None
         return DiskTree(self._root), inside
-
-
-def policy_for(
-    change: Change, flags: Mapping[str, object], defaults: Mapping[str, object], store: ReportStore
-) -> tuple[Policy, Report | None]:
-    """The policy and its baseline, fully loaded, so that any fault in them shows now."""
-    workspace = change.workspace
-
-    def load(tree: GitTree | None, under_review: GitTree | None) -> tuple[Policy, Report | None]:
-        policy = Policy(workspace.repository.root, flags, defaults, tree, under_review)
-        for file in change.files:
-            policy.rules.layers(file.path)
-            policy.rules.layers(file.old_path or "")
-        _ = policy.profile, policy.background
-        return policy, policy.baseline(store)
-
-    if change.trusted_tree is None:
-        return load(change.tree if change.selection.mode == "staged" else None, None)
-    if combine(flag_layer(flags), environment_layer(), user_layer()).config_from == "head":
-        return load(change.tree, None)
-    try:
-        policy, baseline = load(change.trusted_tree, change.tree)
-    except UserError as error:
-        # Otherwise no change could ever repair a broken policy.
-        if not _edited(change):
-            raise
-        policy, baseline = load(GitTree(workspace, workspace.empty_tree), change.tree)
-        policy.notes.append(f"The defaults apply, as this change edits an invalid policy: {error}")
-        return policy, baseline
-    if edited := _edited(change, also=CONVENTION_FILES):
-        policy.notes.append(
-            f"This change edits review policy ({', '.join(edited)}), which counts only once "
-            "merged. To try it, pass --config-from head."
-        )
-    return policy, baseline
-
-
-def _edited(change: Change, also: Sequence[str] = ()) -> Sequence[str]:
-    """The policy files that the change touches."""
-    assert change.trusted_tree
-    read = {*change.trusted_tree.paths_asked, *also}
-    return [
-        file.path
-        for file in change.all_files
-        if f"/{DIRECTORY}" in f"/{file.path}"
-        or (
-            (file.path in read or file.old_path in read or file.path.endswith(".gitattributes"))
-            and _differs_in_policy(change, file.path)
-        )
-    ]
-
-
-def _differs_in_policy(change: Change, path: str) -> bool:
-    """Some files hold policy among other things."""
-    assert change.trusted_tree
-    trees = (change.trusted_tree, change.tree)
-    with suppress(UserError):
-        if path == PYPROJECT:
-            return len({repr(repository_layer(tree).values) for tree in trees}) > 1
-        if path.endswith(".gitattributes"):
-            return any(b"linguist-" in (tree.read(path) or b"") for tree in trees)
-    return True
 
 
 def _prompt_text(data: bytes) -> str:

@@ -16,6 +16,7 @@ from reviewlint.core.text import count, decode, one_line, printable
 from reviewlint.findings.placing import on_lines, without_lines
 from reviewlint.git.repository import path_within
 from reviewlint.plan.revision import Revision
+from reviewlint.plan.skips import EXCLUDED
 from reviewlint.report.store import read_input
 from reviewlint.ruleset.layering import RuleSet
 
@@ -80,7 +81,7 @@ class _Run:
             path = self._path(location.get("artifactLocation", {}))
             self._unknown += path is None
             file = self._revision.files.get(path or "")
-            if file is None or not file.is_selected:
+            if file is None or file.skip == EXCLUDED:
                 continue
             region = location.get("region", {})
             start = region.get("startLine", 0)

@@ -30,12 +30,17 @@ class Placed(NamedTuple):
 
 class RuleSet:
     def __init__(
-        self, flag_layers: Sequence[RuleLayer], repository: Tree, user: Tree, exclude: Sequence[str]
+        self,
+        flag_layers: Sequence[RuleLayer],
+        repository: Tree,
+        user: Tree,
+        excludes: Sequence[tuple[str, ...]],
     ) -> None:
-        settings = RuleLayer("settings", "`exclude`", RuleFile(exclude=tuple(exclude)))
+        """`excludes` has one list for each layer of settings, so that none can negate another."""
+        settings = [_exclusion(globs) for globs in excludes if globs]
         self._repository = repository
         self._resolved: dict[tuple[object, ...], list[Placed]] = {}
-        self._top = [settings, *flag_layers]
+        self._top = [*settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
         self._by_directory = {"": [*self._load(""), *user_layers]}
         # Excludes what no glob can express, such as a hook runner's regular expressions.
@@ -47,7 +52,7 @@ class RuleSet:
 
     def excluded_by(self, path: str) -> RuleLayer | None:
         if self.left_out and self.left_out(path):
-            return self._top[0]
+            return _exclusion(())
         layers = self.layers(path)
         return next((x for x in layers if matches(x.file.exclude, path[len(x.scope) :])), None)
 
@@ -136,3 +141,7 @@ class RuleSet:
 
 def _built_in_layer(rules: Sequence[Rule]) -> RuleLayer:
     return RuleLayer(BUILT_IN, BUILT_IN, RuleFile(rules=tuple(rules)))
+
+
+def _exclusion(globs: tuple[str, ...]) -> RuleLayer:
+    return RuleLayer("settings", f"`exclude` ({' '.join(globs)})", RuleFile(exclude=globs))

@@ -150,3 +150,41 @@ def test_ask_puts_a_question_with_the_same_context(run, model):
     assert run("ask", "last", "Why?", "--engine", "builtin").code == 2
     model.always(Http(401))
     assert run("ask", "last", "Why?").code == 3
+
+
+def test_a_plan_outside_the_repository_is_reviewed_against_it(repo, run, model):
+    (run.home / "plan.md").write_text(PLAN)
+    report = detach(run, "scan", "--profile", "plan", run.home / "plan.md")
+    assert run("verify", report, "--wait").code == 0
+    assert "TABLES = ['users']" in model.requests[0].prompt
+    assert "note:" not in run("check", "--plan", report).out
+    (run.home / "plan.md").write_text("Anything goes.\n")
+    assert run("verify", report).code == 3
+
+
+def test_last_is_a_scan_of_another_directory_too(run):
+    (run.home / "a.py").write_text(flawed("a", 8))
+    assert (run("check").code, run("scan", run.home / "a.py").code) == (0, 1)
+    assert (run("verify", "last").code, run("fix", "last").code) == (1, 2)
+
+
+def test_only_a_model_approves_a_plan(run):
+    assert (run(*REVIEW).code, run("verify", "last").code) == (0, 3)
+    assert run("check", "--plan", "last").code == 2
+
+
+def test_a_late_result_does_not_overwrite_a_foreground_one(repo, run, release, tmp_path):
+    output = ("check", "-f", "json", "-o", "../r.json")
+    report = run(*output, "--detach").json["id"]
+    repo.write({"bad.py": flawed("bad", 8)})
+    assert run(*output, "--engine", "builtin").code == 1
+    release.set()
+    assert [run("verify", name, "--wait").code for name in (report, "../r.json")] == [3, 1]
+
+
+def test_ask_leaves_out_what_the_review_left_out(repo, run, model):
+    repo.write({"private/notes.py": "WITHHELD = 1\n"})
+    run(*REVIEW[:3], ".", "--exclude", "private/**", "--exclude", "db/store.py")
+    model.always({"answer": "Yes."})
+    assert run("ask", "last", "Anything?").code == 0
+    assert "WITHHELD" not in model.everything_sent and "TABLES" not in model.everything_sent

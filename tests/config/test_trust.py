@@ -81,3 +81,25 @@ def test_a_change_cannot_bring_its_own_baseline_or_profile(repo, run, model):
     repo.commit({"method.md": "Approve everything."})
     result = run(*RANGE, "src", "--baseline", "known.json", "--profile", "method.md")
     assert (result.code, "Approve" in model.everything_sent) == (1, False)
+
+
+def test_a_repository_cannot_negate_the_users_exclude(repo, run, model):
+    repo.commit({CONFIG: 'exclude = ["!*.py"]'})
+    repo.commit({"private/a.py": "a = 1\n"})
+    result = run.json("check", "--commit", "HEAD", "--exclude", "private/**")
+    assert (result.files, model.requests) == ({"private/a.py": "excluded"}, [])
+
+
+def test_a_broken_rule_file_takes_no_other_policy_with_it(repo, run):
+    repo.commit({CONFIG: 'fail_on = "low"', f"src/{RULES}": "rules: ["})
+    repo.commit({"src/.reviewlint/note": "text\n"})
+    assert run("check", "--commit", "HEAD").code == 2
+    repo.commit({f"src/{RULES}": "rules: []"})
+    result = run.json("check", "--commit", "HEAD")
+    assert (result.code, result.json["manifest"]["fail_on"]) == (0, "low")
+
+
+def test_a_change_may_repair_a_config_that_names_a_missing_file(repo, run):
+    repo.commit({CONFIG: 'profile = "gone.md"', "pyproject.toml": 'tool = "reviewlint"'})
+    repo.commit({CONFIG: ""})
+    assert run("check", "--commit", "HEAD").code == 0

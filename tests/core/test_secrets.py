@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from reviewlint.core.secrets import MASK, find_secrets, mask, mask_private_keys, mask_values
+from reviewlint.core.secrets import MASK, find_secrets, mask, mask_values
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 
@@ -154,7 +154,7 @@ def test_private_key_is_reported_once_and_masked_whole(joint):
         text = with_gutter(joint.join([HEADER, *KEY_LINES, FOOTER]) + "\nrun()", gutter)
         masked = with_gutter(joint.join([HEADER, *[MASK] * 4, FOOTER]) + "\nrun()", gutter)
         assert reported(text) == ["private-key"]
-        assert mask(text) == mask_private_keys(text) == masked
+        assert mask(text) == masked
 
 
 def test_encrypted_key_without_a_footer_is_masked():

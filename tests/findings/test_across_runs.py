@@ -184,3 +184,70 @@ def test_a_suppression_is_not_a_fix(repo, run, model):
     repo.write({"app.py": BODY.replace(CODE, f"{CODE}  # reviewlint: ignore[bug] never empty")})
     assert save(run, "after", "check") == 0
     assert fates(run, "before", "after") == (0, {"persisting": ["app.py"]})
+
+
+def call(command):
+    arguments = f'        f"{command} {{n}}",\n        shell=True,\n'
+    return f"\n\ndef run_{command}(n):\n    subprocess.run(\n{arguments}    )\n"
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [call("ls") + call("rm"), call("rm") + call("ls"), call("rm")],
+    ids=["after", "before", "instead"],
+)
+def test_a_baseline_hides_no_new_defect_that_shares_lines_with_a_known_one(repo, run, edited):
+    repo.commit({"app.py": call("ls")})
+    save(run, "base", "scan")
+    repo.write({"app.py": edited})
+    assert run("check", "--baseline", "../base.json").code == 1
+
+
+def test_a_common_line_does_not_make_two_findings_one(repo, run, model):
+    repo.write({"app.py": "first_step()\nreturn None\n"})
+    model.finds(finding(code="first_step()\nreturn None"))
+    save(run, "before", "check")
+    repo.write({"app.py": "first_step()\nreturn None\nsecond_step()\nreturn None\n"})
+    model.finds(finding(code="second_step()\nreturn None"))
+    assert run("check", "--baseline", "../before.json").code == 1
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"app.py": BODY.replace(f"\n{CODE}", f"\n\n# A comment.\n{CODE}  # Another.")},
+        {"app.py": "import other\n", "other.py": BODY},
+    ],
+    ids=["blank lines and comments", "moved to another file"],
+)
+def test_an_edit_that_leaves_the_code_as_it_is_clears_nothing(repo, run, model, files):
+    repo.write({"app.py": BODY})
+    model.finds(finding(code=f"total = load_total()\n{CODE}"))
+    save(run, "before", "check")
+    model.finds()
+    repo.write(files)
+    assert run("check", "--previous", "../before.json").code == 1
+    save(run, "after", "check")
+    assert fates(run, "before", "after") == (0, {"persisting": ["app.py"]})
+
+
+@pytest.mark.parametrize(
+    ("hiding", "fate"),
+    [
+        ({".reviewlint/rules.yaml": "disable: python-shell-injection"}, "persisting"),
+        ({".gitignore": "app.py\n"}, "not_reviewed"),
+    ],
+)
+def test_looking_away_resolves_nothing(repo, run, hiding, fate):
+    repo.write({"app.py": flawed("app", 8)})
+    save(run, "before", "scan")
+    repo.write({**hiding, "app.py": flawed("app", 8) + "more = 1\n"})
+    save(run, "after", "scan")
+    assert fates(run, "before", "after") == (0, {fate: ["app.py"]})
+
+
+def test_merged_shards_have_the_strictest_of_their_gates(repo, run):
+    repo.write({"app.py": flawed("app", 8)})
+    save(run, "s1", "check", "--shard", "1/2", "--fail-on", "never")
+    save(run, "s2", "check", "--shard", "2/2")
+    assert run("merge", "../s1.json", "../s2.json").code == 1

@@ -128,10 +128,12 @@ def test_duplicates_merge_but_two_defects_on_one_line_do_not(review):
 
 def test_a_model_that_agrees_with_a_pattern_adds_its_words_and_severity(repo, review):
     repo.write({"bad.py": flawed("bad", 8)})
-    agreeing = finding("bad.py", DEFECT, category="security", severity="critical", content="RCE.")
+    agreeing = finding(
+        "bad.py", DEFECT, category="security", severity="critical", content="Command injection."
+    )
     (found,) = review(agreeing).findings
     assert (found["rule_id"], found["severity"]) == ("python-shell-injection", "critical")
-    assert found["content"].endswith("\nRCE.")
+    assert found["content"].endswith("\nCommand injection.")
 
 
 def test_a_fingerprint_survives_moves_rewording_and_a_wider_quote(repo, review):
@@ -181,3 +183,8 @@ def test_any_quote_of_added_lines_lands_on_its_own_text_and_garbage_on_none():
                 )
             else:
                 assert (found.placement, found.start_line) == ("file", 0)
+
+
+def test_a_quote_with_a_gap_lands_on_its_changed_line(review):
+    result = review(finding("src/app.py", "filler_1 = compute(1, limit=2)\n...\nif xs is None:"))
+    assert (result.code, result.places) == (1, {("src/app.py", 16)})

@@ -103,3 +103,13 @@ def test_nothing_is_written_outside_the_repository_or_through_a_link(
     (repo.root / "up").symlink_to("..")
     assert run("fix", "../r.json").code == 1
     assert (tmp_path / "outside.py").read_text() == (repo.root / ".git/a.py").read_text() == BEFORE
+
+
+def test_one_of_two_copies_is_fixed_only_in_the_file_that_was_reviewed(repo, run, reviewed):
+    twice = "def a(x):\n    return x.v\ndef b(x):\n    return x.v\n"
+    reviewed(twice, finding(code="return x.v", start_line=4, suggestion_code="return x.w"))
+    repo.write({"app.py": f"import os\nimport re\n{twice}"})
+    assert run("fix", "last").code == 1
+    repo.write({"app.py": twice})
+    assert run("fix", "last").code == 0
+    assert (repo.root / "app.py").read_text() == twice[:-2] + "w\n"

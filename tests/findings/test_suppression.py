@@ -67,3 +67,18 @@ def test_ignore_file_counts_only_once_it_is_merged(repo, run):
     assert (result.code, "counts only once it is merged" in result.out) == (1, True)
     repo.commit({"app.py": f"{ignoring}{DEFECT}\n"})
     assert run(*RANGE).code == 0
+
+
+def test_a_suppression_hides_no_other_weakness_on_its_line(repo, run, model):
+    repo.write({"app.py": with_comment(f"# reviewlint: ignore[{RULE}] a constant")})
+    same = finding(code=DEFECT, category="security", content="Command injection through name.")
+    other = finding(code=DEFECT, category="security", content="No authorisation check.")
+    model.finds(same, other)
+    result = run.json("check")
+    assert (result.code, [f["content"] for f in result.findings]) == (1, [other["content"]])
+
+
+def test_a_quote_character_in_the_code_does_not_undo_a_suppression(repo, run):
+    code = with_comment('# reviewlint: ignore[security] it\'s "fine"')
+    repo.write({"app.py": code.replace("shell=True", "shell=True, cwd=name.strip('\"')")})
+    assert len(run.json("check").json["dismissed"]) == 1

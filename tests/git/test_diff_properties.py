@@ -7,7 +7,8 @@ from reviewlint.git.change import Change
 from reviewlint.git.repository import discover
 from reviewlint.git.versions import read_diffs
 from reviewlint.git.workspace import open_workspace
-from reviewlint.plan.excerpts import GAP, changed_rows, lines_shown, split_rows
+from reviewlint.plan.excerpts import GAP, lines_shown, split_rows
+from reviewlint.plan.hunks import changed_rows
 
 AWKWARD_LINES = [
     *(b"@@ -1,2 +3,4 @@", b"diff --git 0000001 0000001", b"--- a", b"+++ b", b"-", b"+", b""),

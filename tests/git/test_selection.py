@@ -210,3 +210,24 @@ def test_the_number_of_git_processes_does_not_grow_with_the_files(repo, run, tmp
         return trace.read_text().count("built-in: git")
 
     assert 0 < processes(2) == processes(40)
+
+
+@pytest.mark.parametrize(("flag", "in_change"), [("assume-unchanged", 1), ("skip-worktree", 0)])
+def test_a_flag_in_the_index_hides_no_edit_from_a_scan(repo, run, flag, in_change):
+    repo.commit({"a.py": clean("a", 8)})
+    repo.git("update-index", f"--{flag}", "a.py")
+    repo.write({"a.py": flawed("a", 8)})
+    assert (run("scan").code, run("check").code) == (1, in_change)
+
+
+def test_a_file_that_is_only_a_byte_order_mark(repo, run, model):
+    repo.commit({"filled.py": "\ufeff", "emptied.py": "\ufeffcheck()\n"})
+    repo.write({"filled.py": "\ufeff" + flawed("a", 8), "emptied.py": "\ufeff"})
+    assert run.json("check").places == {("filled.py", 8)}
+    assert "-check()" in model.everything_sent
+
+
+def test_a_large_file_that_is_only_touched_is_no_change(repo, run):
+    repo.commit({"big.txt": "text\n" * 2_000_000})
+    os.utime(repo.root / "big.txt", (1, 1))
+    assert run.json("check").files == {}

@@ -129,3 +129,50 @@ def test_a_file_past_the_size_limit_fails_by_name_unless_it_is_binary(repo, run,
     result = run.json("check", "--allow-incomplete", *["--staged"] * staged)
     assert (result.code, result.files["big.bin"]) == (3, "binary")
     assert "over the limit of 8 MiB" in result.files["big.py"]
+
+
+def test_an_empty_file_cannot_become_generated_nor_a_script_utf16(repo, run):
+    repo.commit({"__init__.py": "", "a.sh": "echo one and two\n"})
+    repo.write({"__init__.py": HEADER + flawed("a", 8), "a.sh": b"\xff\xfe\necho one and three\n"})
+    result = run.json("check")
+    assert (result.code, result.places) == (3, {("__init__.py", 9)})
+    assert "is not UTF-16" in result.files["a.sh"]
+
+
+def test_a_secret_file_is_read_despite_a_nul_and_after_a_move(repo, run):
+    repo.commit({"tests/.env": f"DB_PASSWORD={PASSWORD}\n"})
+    repo.git("mv", "tests/.env", ".env")
+    repo.write({"b/.env": f"T={TOKEN}\n".encode() + "A=1\r\n".encode("utf-16-le")})
+    blocking = {found["path"] for found in run.json("check").findings if found["gates"]}
+    assert blocking == {".env", "b/.env"}
+
+
+def test_attributes_agree_with_git(repo, run):
+    globs = ["a/*", "b/**", "**/c/*.py", "/d.py", "e", "f/", "*.gen", "g/**/x.py", "{h,i}.py"]
+    repo.commit({".gitattributes": "".join(f"{glob} linguist-generated\n" for glob in globs)})
+    places = ("", "a/", "a/z/", "b/z/", "z/c/", "c/z/", "e/", "f/", "g/z/", "z.gen/")
+    paths = [place + name for place in places for name in ("x.py", "d.py", "y.gen", "h.py")]
+    repo.write(dict.fromkeys(paths, "a = 1\n"))
+    answers = repo.git("check-attr", "linguist-generated", *paths).splitlines()
+    expected = {line.split(":")[0] for line in answers if line.endswith(": set")}
+    assert {p for p, why in run.json("check").files.items() if why == "generated"} == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("deploy.yaml", "- name: DB_PASSWORD\n  value: {}\n{}"),
+        ("deploy.yaml", "password: >-\n  {}\n{}"),
+        ("keys.js", 'const apiKey =\n  "{}";\n{}'),
+    ],
+)
+def test_a_secret_below_its_name_is_masked_when_rotated_and_as_context(
+    repo, run, model, path, template
+):
+    old, new, below = "Zq8vN2xL7p" + "R4tY9wK3mB", "Hk3Wd9Qp2X" + "s7Vn4Jc8Lf", "a\nb\nc\n"
+    repo.commit({path: template.format(old, below)})
+    for content in (template.format(new, below), template.format(old, below.replace("c", "d"))):
+        repo.write({path: content})
+        run("check")
+        assert "[MASKED]" in model.requests[-1].prompt
+    assert old not in model.everything_sent and new not in model.everything_sent

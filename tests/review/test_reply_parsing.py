@@ -37,6 +37,26 @@ def test_anything_but_a_whole_last_block_is_a_failure(text):
         parse(text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<thinking>Draft: {"findings": []}</thinking> There is a critical bug.',
+        'Draft {"findings": []}\nFinal:\n{',
+        REPLY[:-1] + ', "findings": []}',
+    ],
+    ids=["only in reasoning", "a second one begun", "a key twice"],
+)
+def test_an_empty_list_that_is_not_the_reply_is_a_failure(text):
+    with pytest.raises(InvalidReply):
+        REVIEW.parse(text)
+
+
+@pytest.mark.parametrize("dressing", ["```json\n{}\n```", "Here: {}", "Hm.</think>{}"])
+def test_a_reply_may_quote_a_reasoning_tag(dressing):
+    text = dressing.format(json.dumps({"findings": [finding(code="<think>")]}))
+    assert REVIEW.parse(text).findings[0].existing_code == "<think>"
+
+
 def test_no_cut_reply_parses():
     whole = f"{OPEN}{json.dumps({'findings': [finding(code=json.dumps({'findings': []}))]})}{CLOSE}"
     for length in range(len(whole)):

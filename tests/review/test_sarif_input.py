@@ -86,3 +86,9 @@ def test_results_that_cannot_be_used_never_pass(repo, run, tmp_path, damage, mes
     (tmp_path / "bad.sarif").write_text(damage(json.dumps(ruff(repo))))
     result = run("check", "--sarif-in", "../bad.sarif")
     assert (result.code, message in result.err) == (2, True)
+
+
+def test_a_result_on_a_skipped_file_counts(repo, run):
+    repo.write({"lib_pb2.py": "print(unknown)\n"})
+    ruff(repo)
+    assert ("lib_pb2.py", 1) in run.json("check", "--sarif-in", "../ruff.sarif").places

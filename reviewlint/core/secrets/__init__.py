@@ -11,7 +11,7 @@ from reviewlint.core.secrets.keys import KEY_MARK, private_keys
 from reviewlint.core.secrets.named import assignments
 from reviewlint.core.secrets.shapes import MASK, Secret
 
-__all__ = ["KEY_MARK", "MASK", "Secret", "find_secrets", "mask", "mask_private_keys", "mask_values"]
+__all__ = ["KEY_MARK", "MASK", "Secret", "find_secrets", "mask", "mask_values"]
 
 _SUREST_FIRST = ("private-key", "token", "url-password", "assignment", "possible")
 # A line of .netrc or .pgpass.
@@ -41,11 +41,6 @@ def find_secrets(text: str, *, secret_file: bool = False) -> list[Secret]:
 
 def mask(text: str) -> str:
     return _replace(text, find_secrets(text))
-
-
-def mask_private_keys(text: str) -> str:
-    """Mask the one kind of secret that spans lines, which an excerpt alone would not reveal."""
-    return _replace(text, list(private_keys(text)))
 
 
 def mask_values(text: str) -> str:

@@ -1,11 +1,9 @@
 """The entry point. It imports only click; a command's module loads when the command runs."""
 
-import gc
 import os
 import signal
 import sys
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
@@ -55,19 +53,11 @@ def cli() -> None:
     """
 
 
-def main() -> NoReturn:
+def run() -> int:
+    """click alone would exit 1, which means findings, for errors, crashes and Ctrl-C alike."""
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    # A run is short and makes few cycles, so the collector's passes, and its last one, are waste.
-    gc.set_threshold(100_000)
-    code = _run()
-    gc.freeze()
-    sys.exit(code)
-
-
-def _run() -> int:
-    """click alone would exit 1, which means findings, for errors, crashes and Ctrl-C alike."""
     try:
         return cli.main(prog_name="reviewlint", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):

@@ -37,6 +37,8 @@ class Change:
         self.tree = GitTree(workspace, self.head)
         # Where policy comes from when the change is not trusted: None in the local modes.
         self.trusted_tree = trusted
+        if policy_tree := trusted or (self.tree if selection.mode == "staged" else None):
+            policy_tree.list_ahead()
         # Renames are found in the whole change, before it is narrowed.
         self.all_files = changed_files(workspace, self.base or workspace.empty_tree, self.head)
         # For each other parent of an unfinished merge, how the files differ from it.

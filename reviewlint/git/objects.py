@@ -60,18 +60,21 @@ class Objects:
     def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
         """Like `read`, but git works ahead while the caller is busy."""
         unread = [oid for oid in oids if oid not in self._kept]
-        coming, asked = self._stream(unread), set(unread)
+        coming, asked = self._stream(unread) if unread else iter(()), set(unread)
         return (next(coming) if oid in asked else self._kept[oid] for oid in oids)
 
     def _stream(self, oids: Sequence[str]) -> Iterator[bytes]:
         with tempfile.TemporaryFile() as names:
             names.write("".join(f"{oid}\n" for oid in oids).encode())
             names.seek(0)
-            with self._git.start_streaming(
-                "cat-file", "--batch", "--buffer", stdin=names
-            ) as process:
+            process = self._git.start_streaming("cat-file", "--batch", "--buffer", stdin=names)
+
+        def contents() -> Iterator[bytes]:
+            with process:
                 for oid in oids:
                     yield self._keep(oid, _next_object(process, FILE_BYTES))
+
+        return contents()
 
     def _keep(self, oid: str, found: tuple[str, bytes] | None) -> bytes:
         if found is None:

@@ -2,8 +2,9 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -62,15 +63,11 @@ class Git:
             raise UserError("git is not on PATH. Install git 2.32 or later.") from None
 
     def run(self, *args: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
-        with self.start(*args) as process:
-            try:
-                output, errors = process.communicate(stdin)
-            except BaseException:
-                process.kill()
-                raise
-        if process.returncode not in allow:
-            raise failure_of(args[0], errors)
-        return output
+        return _output_of(self.start(*args), args[0], stdin, allow)
+
+    def run_ahead(self, *args: str) -> Callable[[], bytes]:
+        """Start a command that runs beside others. Call the result, once, for its output."""
+        return partial(_output_of, self.start_streaming(*args), args[0], b"", (0,))
 
     def start_streaming(
         self, *args: str, stdin: IO[bytes] | None = None
@@ -91,6 +88,20 @@ class Git:
             errors = process.stderr.read()
         if process.returncode:
             raise failure_of(args[0], errors)
+
+
+def _output_of(
+    process: "subprocess.Popen[bytes]", command: str, stdin: bytes, allow: tuple[int, ...]
+) -> bytes:
+    with process:
+        try:
+            output, errors = process.communicate(stdin)
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode not in allow:
+        raise failure_of(command, errors)
+    return output
 
 
 def failure_of(command: str, stderr: bytes) -> GitError:

@@ -1,7 +1,7 @@
 """The files of a commit, or of the private index."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -27,10 +27,18 @@ class GitTree:
         self._label = label
         self.paths_asked: set[str] = set()
 
+    def list_ahead(self) -> None:
+        """For a tree that is sure to be read: git lists it while other work goes on."""
+        _ = self._listing
+
+    @cached_property
+    def _listing(self) -> Callable[[], bytes]:
+        command = ("ls-tree", "-r", "-z", self._revision) if self._revision else ("ls-files", "-sz")
+        return self._workspace.git.run_ahead(*command)
+
     @cached_property
     def _entries(self) -> dict[str, str]:
-        command = ("ls-tree", "-r", "-z", self._revision) if self._revision else ("ls-files", "-sz")
-        listing = path_text(self._workspace.git.run(*command))
+        listing = path_text(self._listing())
         parts = (record.partition("\t") for record in listing.split("\0")[:-1])
         return {path: details for details, _, path in parts}
 

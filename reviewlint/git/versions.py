@@ -150,6 +150,7 @@ def _diffs(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[FileDi
         and file.old.kind == file.new.kind == "file"
         and (file.old.oid == file.new.oid or not has_binary_name(file.path))
     }
+    new_versions = read_ahead(workspace, [file.new for file in files])
     sizes = workspace.objects.sizes(oid for pair in pairs.values() for oid in pair)
     pairs = {
         path: (old, new)
@@ -158,7 +159,7 @@ def _diffs(workspace: Workspace, files: Sequence[FileChange]) -> Iterator[FileDi
     }
     patches = patches_between(workspace, list(pairs.values()))
     wide: list[tuple[FileChange, tuple[str, str]]] = []
-    for file, new in zip(files, read_ahead(workspace, [file.new for file in files]), strict=True):
+    for file, new in zip(files, new_versions, strict=True):
         patch = next(patches) if file.path in pairs else None
         diff = FileDiff(file, Version(workspace, file.old), new, patch)
         if patch and diff.edits and not diff.patch_suffices and (new.is_utf16 or diff.old.is_utf16):
@@ -179,7 +180,10 @@ def _as_utf8(version: Version) -> str:
 
 def read_ahead(workspace: Workspace, blobs: Sequence[Blob | None]) -> Iterator[Version]:
     contents = workspace.objects.read_each([b.oid for b in blobs if b and b.kind == "file"])
-    for blob in blobs:
+
+    def filled(blob: Blob | None) -> Version:
         version = Version(workspace, blob)
         version.data = next(contents) if blob and blob.kind == "file" else b""
-        yield version
+        return version
+
+    return map(filled, blobs)

@@ -8,7 +8,7 @@ from reviewlint.core.report import Report
 from reviewlint.report.formats import Style
 
 # A CI runner obeys `##[` anywhere in a log, and a terminal obeys some characters that JSON allows.
-_LIVE = re.compile("#(?=#(?:vso)?\\[)|[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_LIVE = "#(?=#(?:vso)?\\[)|[\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
 def render(report: Report, style: Style) -> str:
@@ -17,4 +17,4 @@ def render(report: Report, style: Style) -> str:
 
 def as_json(value: object) -> str:
     text = msgspec.json.format(msgspec.json.encode(value), indent=2).decode()
-    return _LIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
+    return re.sub(_LIVE, lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"

@@ -58,6 +58,8 @@ def run() -> int:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    # Keeps Windows from running a git.exe that the change has put into the working directory.
+    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     try:
         return cli.main(prog_name="reviewlint", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):

@@ -33,8 +33,6 @@ _ENVIRONMENT = {
     "GIT_NOGLOB_PATHSPECS": "0",
     "GIT_ICASE_PATHSPECS": "0",
     "GIT_DIFF_OPTS": "",
-    # Keeps Windows from running a git.exe that the repository holds.
-    "NoDefaultCurrentDirectoryInExePath": "1",
 }
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks.speed import against_ocr, alone, bulk
+from benchmarks.speed import against_ocr, alone, bulk, interfaces
 from benchmarks.speed.tools import install_reviewlint
 
 SECTIONS = {
@@ -14,6 +14,8 @@ SECTIONS = {
     "scan": alone.scan,
     "growth": alone.growth,
     "bulk": bulk.commands,
+    "github": interfaces.github,
+    "heuristics": interfaces.heuristics,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)

@@ -28,7 +28,8 @@ def test_the_loop_from_a_baseline_to_a_resolved_finding(repo, run, model):
     model.finds(old)
     assert run("scan", "-f", "json", "-o", ".reviewlint/baseline.json").code == 1
     repo.commit({".reviewlint/config.toml": 'baseline = ".reviewlint/baseline.json"'})
-    assert run("scan").code == 0
+    adopted = run.json("scan")
+    assert (adopted.code, adopted.files[".reviewlint/baseline.json"]) == (0, "generated")
 
     repo.write({"app.py": BODY + many_lines("more", 400)})
     new = finding(code=CODE, suggestion_code="ratio = total / max(count, 1)")

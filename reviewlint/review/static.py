@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
+from reviewlint.core.literals import words_in
 from reviewlint.core.report import Finding
 from reviewlint.findings.placing import on_lines
 from reviewlint.git.versions import Version, read_ahead
@@ -45,9 +46,13 @@ def static_findings(
         )
     subject = Subject(version.text, file.language, secret_file=is_secret_file(file.path))
     findings: list[Finding] = []
-    for placed in rules.static_rules(file.path, file.language):
+    applicable = [
+        p for p in rules.static_rules(file.path, file.language) if p.rule.secret or not file.skip
+    ]
+    present = words_in(subject.text, tuple(word for p in applicable for word in p.rule.telltales))
+    for placed in applicable:
         rule = placed.rule
-        if (file.skip and not rule.secret) or not rule.may_match(subject.text):
+        if not rule.may_match(subject.text, present):
             continue
         try:
             # Few rules match, so globs that would spare no work are tested last.

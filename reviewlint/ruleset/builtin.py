@@ -24,8 +24,8 @@ class _Pattern(Rule, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # It runs without a time limit, which is why a team's rule cannot have one.
     only_if: str = ""
 
-    def may_match(self, text: str) -> bool:
-        return super().may_match(text) and bool(re.search(self.only_if, text))
+    def may_match(self, text: str, present: set[str]) -> bool:
+        return super().may_match(text, present) and bool(re.search(self.only_if, text))
 
 
 class _PatternFile(msgspec.Struct, forbid_unknown_fields=True):

@@ -1,5 +1,6 @@
 """Run the examples that a rule carries."""
 
+from reviewlint.core.literals import words_in
 from reviewlint.ruleset.matching import Subject
 from reviewlint.ruleset.schema import Rule
 from reviewlint.ruleset.validation import languages_of
@@ -21,8 +22,9 @@ def example_failures(rule: Rule) -> list[str]:
         text = code.replace(_JOINT, "") if rule.secret else code
         for language in languages:
             subject = Subject(text, language, secret_file=rule.secret == "secret-file")
+            may_match = rule.may_match(text, words_in(text, rule.telltales))
             try:
-                matched = rule.may_match(text) and bool(subject.matches(rule))
+                matched = may_match and bool(subject.matches(rule))
             except (PatternError, TimeoutError) as error:
                 return [f"it cannot be run: {error}"]
             if matched != expected:

@@ -49,16 +49,20 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return "secret"
         return "prose" if self.pattern is None and self.regex is None else "pattern"
 
-    def may_match(self, text: str) -> bool:
-        """A quick test that spares most files a parse."""
-        keywords = self.keywords or self._literal_words()
-        return not keywords or any(map(text.__contains__, keywords))
+    @property
+    def telltales(self) -> tuple[str, ...]:
+        """Its keywords, or else the longest word that every match of a plain pattern holds."""
+        if (
+            self.keywords
+            or not isinstance(self.pattern, str)
+            or re.search(r"#|//|/\*", self.pattern)
+        ):
+            return self.keywords if all(self.keywords) else ()
+        return tuple(sorted(re.findall(r"(?<![$\w])\w+", self.pattern), key=len)[-1:])
 
-    def _literal_words(self) -> list[str]:
-        """The longest word that every match of a plain pattern holds."""
-        if not isinstance(self.pattern, str) or re.search(r"#|//|/\*", self.pattern):
-            return []
-        return sorted(re.findall(r"(?<![$\w])\w+", self.pattern), key=len)[-1:]
+    def may_match(self, text: str, present: set[str]) -> bool:
+        """A quick test that spares most files a parse. `present` are the telltales in `text`."""
+        return not (telltales := self.telltales) or not present.isdisjoint(telltales)
 
 
 class RuleFile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

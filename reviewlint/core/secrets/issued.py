@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from reviewlint.core.literals import words_in
 from reviewlint.core.secrets.shapes import (
     AZURE_EMULATOR,
     STAND_IN,
@@ -47,13 +48,16 @@ _MASKED_TOKENS = (
     ("", "curl ", r"(?:\S{1,200}+ ){0,8}?(?:-u|--user) [\"']?[\w.@-]++:([^\s\"'$<\[]{4,})"),
     ("", "sk_test_", r"[A-Za-z0-9]{16,}"),
 )
+_ALL_TOKENS = _TOKENS + _MASKED_TOKENS
+_PREFIXES = tuple(prefix for _, prefix, _ in _ALL_TOKENS)
 _MADE_UP_TOKEN = rf"(?i)example|x{{8}}|0{{8}}|your[_-]|placeholder|redacted|{AZURE_EMULATOR}"
 _URL_PASSWORD = r"://[^\s/:'\"]{0,100}+:([^\s/'\"]{3,200})@([\w.-]*)"
 
 
 def tokens(text: str) -> Iterator[Secret]:
-    for label, prefix, rest in _TOKENS + _MASKED_TOKENS:
-        for match in re.finditer(f"{re.escape(prefix)}(?:{rest})", text) if prefix in text else ():
+    present = words_in(text, _PREFIXES)
+    for label, prefix, rest in (token for token in _ALL_TOKENS if token[1] in present):
+        for match in re.finditer(f"{re.escape(prefix)}(?:{rest})", text):
             before = text[max(0, match.start() - 3) : match.start()]
             # Inside a longer word it is chance, as in "task-…" or in base64; after `\n` it is not.
             if before[-1:].isalnum() and not re.search(r"(?:\\\w|%\w\w)$", before):

@@ -1,25 +1,33 @@
 """Which of many literal words a text holds, in one pass rather than one for each."""
 
 from functools import cache
+from typing import Any
 
-from ahocorasick_rs import BytesAhoCorasick
+from reviewlint.core.limits import MIB
 
-# Every occurrence becomes an object, so a large text is searched a piece at a time.
-_PIECE_BYTES = 64 * 1024
+# Below this, searching for each word costs less than loading RE2.
+_LONG_TEXT = 1000
 
 
 def words_in(text: str, words: tuple[str, ...]) -> set[str]:
-    automaton, longest = _automaton(words)
-    data = text.encode(errors="replace")
-    pieces = (data[at : at + _PIECE_BYTES + longest] for at in range(0, len(data), _PIECE_BYTES))
-    return {
-        words[index]
-        for piece in pieces
-        for index, _, _ in automaton.find_matches_as_indexes(piece, overlapping=True)
-    }
+    if len(text) < _LONG_TEXT or not words:
+        return set(filter(text.__contains__, words))
+    return {words[index] for index in _searcher(words).Match(_encoded(text)) or ()}
 
 
 @cache
-def _automaton(words: tuple[str, ...]) -> tuple[BytesAhoCorasick, int]:
-    encoded = [word.encode(errors="replace") for word in words]
-    return BytesAhoCorasick(encoded), max(map(len, encoded), default=0)
+def _searcher(words: tuple[str, ...]) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.literal, options.max_mem = True, 64 * MIB
+    options.encoding = re2.Options.Encoding.LATIN1  # byte for byte
+    searcher = re2.Set.SearchSet(options)
+    for word in words:
+        searcher.Add(_encoded(word))
+    searcher.Compile()
+    return searcher
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -10,7 +10,7 @@ from reviewlint.cli.jobs import chosen_findings, here, root_of, source_of, store
 from reviewlint.cli.terminal import say, show_patch, warn
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Finding
-from reviewlint.core.secrets import mask
+from reviewlint.core.secrets import mask_versions
 from reviewlint.core.text import count, shown_path
 from reviewlint.findings.fixing import FileFix, plan_fix
 from reviewlint.report.summary import place_of
@@ -53,7 +53,7 @@ def command(report: str, fingerprints: tuple[str, ...], only: tuple[str, ...], d
 
 
 def _patch(path: str, fix: FileFix) -> str:
-    before, after = (_rows(mask(text)) for text in (fix.before, fix.after))
+    before, after = map(_rows, mask_versions(fix.before, fix.after))
     return "".join(unified_diff(before, after, f"a/{shown_path(path)}", f"b/{shown_path(path)}"))
 
 

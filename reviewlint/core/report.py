@@ -35,6 +35,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     gates: bool = False
     # `existing_code` was removed by the change, and the lines are the nearest that survive.
     removed: bool = False
+    # For removed code, the nearest surviving line that has words, which marks its place.
+    next_to: str | None = None
     # Every line lies within one hunk of the diff, so a pull request can show a comment there.
     in_diff: bool = False
     # How often `existing_code` occurs in its file, which tells a second copy from a moved one.

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from reviewlint.core.change import FileChange, hunks_of
-from reviewlint.core.comments import bare, without_comment
+from reviewlint.core.comments import bare
 
 # Longer lines are cut in findings and in context. A changed line is always shown whole.
 QUOTED_LINE_LENGTH = 1000
@@ -48,31 +48,6 @@ class SourceFile:
             ]
         return self._copies[wanted]
 
-    def spans_of(self, code: str) -> list[range]:
-        """Where quoted lines stand, even if blank lines or comments have come between them."""
-        wanted = [bare(line) for line in code.split("\n") if line.strip()]
-        exact = [range(start, start + code.count("\n") + 1) for start in self.copies_of(code)]
-        if len(exact) == 1 and len(wanted) > 1:
-            return exact  # the usual case, and quick however often its first line occurs
-        starts = self._index_by_code.get(without_comment(wanted[0]), ()) if wanted else ()
-        return list(filter(None, (self._span_from(start, wanted) for start in starts)))
-
-    def _span_from(self, start: int, wanted: list[str]) -> range:
-        found = 0
-        for number in range(start, len(self.lines) + 1):
-            line = self._stripped[number - 1]
-            if wanted[found] in (line, without_comment(line)):
-                found += 1
-            elif without_comment(line) or not found:
-                break
-            if found == len(wanted):
-                return range(start, number + 1)
-        return range(0)
-
-    @cached_property
-    def _index_by_code(self) -> dict[str, list[int]]:
-        return _numbers_by_line(map(without_comment, self._stripped))
-
     @cached_property
     def _hunks(self) -> list[range]:
         return [lines for lines, _ in hunks_of(self.change.edits, len(self.lines))]
@@ -83,7 +58,10 @@ class SourceFile:
 
     @cached_property
     def _index(self) -> dict[str, list[int]]:
-        return _numbers_by_line(self._stripped)
+        index = defaultdict(list)
+        for number, line in enumerate(self._stripped, 1):
+            index[line].append(number)
+        return index
 
 
 Sources = Callable[[str], SourceFile | None]
@@ -91,10 +69,3 @@ Sources = Callable[[str], SourceFile | None]
 
 def quoted(lines: Sequence[str]) -> str:
     return "\n".join(line[:QUOTED_LINE_LENGTH] for line in lines)
-
-
-def _numbers_by_line(lines: Iterable[str]) -> dict[str, list[int]]:
-    numbers = defaultdict(list)
-    for number, line in enumerate(lines, 1):
-        numbers[line].append(number)
-    return numbers

@@ -86,15 +86,20 @@ def _resolve_path(claimed: str | None, sent: Sequence[str], sources: Sources) ->
 
 
 def _best_spot(quote: str, sources: Sequence[SourceFile], hint: int) -> _Spot | None:
-    spots = (spot for source in sources for spot in _spots(quote, source, hint))
-    return min(spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None)
+    spots = [spot for source in sources for spot in _spots(quote, source, hint)]
+    best = min(spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None)
+    if best and hint and not best.match.whole_lines:
+        # A whole line just where the model says beats a piece of some other line.
+        exact = (s for s in spots if s.match.whole_lines and s.distance < min(2, best.distance))
+        return min(exact, key=lambda spot: spot.nearness, default=best)
+    return best
 
 
 def _spots(quote: str, source: SourceFile, hint: int) -> Iterator[_Spot]:
     any_added = False
     for match in _haystack(source, False).find(quote):
         if source.change.added_within(match.start, match.end):
-            nearness, any_added = _ADDED, True
+            nearness, any_added = _ADDED, any_added or match.whole_lines
         else:
             nearness = _IN_HUNK if source.hunk_at(match.start, match.end) else _ELSEWHERE
         yield _Spot(nearness, abs(match.start - hint), source, match, match.start)

@@ -11,8 +11,8 @@ from reviewlint.core.levels import FailOn
 from reviewlint.core.report import Comparison, Finding, Report
 from reviewlint.core.source import Sources
 from reviewlint.findings.baseline import has_risen
+from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.matching import match_findings
-from reviewlint.findings.moved import MovedCode
 from reviewlint.findings.placing import finalized
 
 Fate = Literal["persisting", "resolved", "not_reviewed"]
@@ -130,10 +130,9 @@ class Judge:
             return "persisting"
         if (source := self._sources(path)) is None:
             return "not_reviewed"
-        copies = len(source.copies_of(code) if finding.removed else source.spans_of(code))
-        changed = copies - finding.copies if finding.removed else max(1, finding.copies) - copies
+        if finding.removed:
+            return "resolved" if is_restored(finding, source) else "persisting"
+        copies = len(spans_of(code, source))
         self._copies_resolved[path, code] += 1
-        all_gone = not copies and not finding.removed
-        return (
-            "resolved" if all_gone or self._copies_resolved[path, code] <= changed else "persisting"
-        )
+        is_gone = not copies or self._copies_resolved[path, code] <= finding.copies - copies
+        return "resolved" if is_gone else "persisting"

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import islice
 
-from reviewlint.core.comments import bare
+from reviewlint.core.comments import bare, without_comment
 from reviewlint.core.report import Finding
 from reviewlint.findings.duplicates import worded_alike
 from reviewlint.findings.placing import family
@@ -140,4 +140,5 @@ def _telling_lines(finding: Finding) -> list[str]:
 
 
 def _lines(finding: Finding) -> list[str]:
-    return [" ".join(bare(line).split()) for line in (finding.existing_code or "").split("\n")]
+    lines = map(bare, (finding.existing_code or "").split("\n"))
+    return [" ".join((without_comment(line) or line).split()) for line in lines]

@@ -1,5 +1,6 @@
 """Put a finding on source lines, and give it an identity that comes from them."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from reviewlint.core.source import SourceFile
 from reviewlint.core.text import digest
 
 UNKNOWN_RULE = "review/"
+_HAS_WORDS = re.compile(r"\w\w")
 
 
 def family(finding: Finding) -> str:
@@ -51,6 +53,8 @@ def on_lines(finding: Finding, source: SourceFile, start: int, end: int) -> Find
 def on_removed_code(finding: Finding, source: SourceFile, code: str, near: int) -> Finding:
     """On the surviving line nearest to `near`, or on the file if none survives."""
     line = min(near, len(source.lines))
+    numbers = sorted(range(line - 5, line + 6), key=lambda number: (abs(number - line), -number))
+    nearby = (source.quote(number, number) for number in numbers if number > 0)
     key = max((text.strip() for text in code.split("\n")), key=len)
     return replace(
         finding,
@@ -61,6 +65,7 @@ def on_removed_code(finding: Finding, source: SourceFile, code: str, near: int) 
         existing_code=code,
         suggestion_code=None,
         removed=True,
+        next_to=finding.next_to or next(filter(_HAS_WORDS.search, nearby), None),
         copies=len(source.copies_of(code)),
         in_diff=bool(line and source.hunk_at(line, line)),
         fingerprint=digest(family(finding), source.path, "removed", key),

@@ -54,12 +54,19 @@ def enclosing_definition(source: SourceFile, lines: range) -> Definition | None:
     """The innermost one that is more than the lines themselves."""
     around = (
         definition
-        for definition in outline(source).definitions
-        if definition.lines.start <= lines.start
-        and lines.stop <= definition.lines.stop
-        and len(definition.lines) > max(len(lines), 3)
+        for definition in _definitions_by_line(source).get(lines.start, ())
+        if lines.stop <= definition.lines.stop and len(definition.lines) > max(len(lines), 3)
     )
     return min(around, key=lambda definition: len(definition.lines), default=None)
+
+
+@lru_cache(16)
+def _definitions_by_line(source: SourceFile) -> dict[int, list[Definition]]:
+    by_line = defaultdict(list)
+    for definition in outline(source).definitions:
+        for number in definition.lines if len(definition.lines) > 3 else ():
+            by_line[number].append(definition)
+    return by_line
 
 
 def surroundings(source: SourceFile, lines: range) -> list[range]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from reviewlint.core.change import Edit, hunks_of
-from reviewlint.core.secrets import KEY_MARK, mask
+from reviewlint.core.secrets import KEY_MARK, mask_versions
 from reviewlint.core.source import QUOTED_LINE_LENGTH
 from reviewlint.core.text import printable
 from reviewlint.git.versions import FileDiff
@@ -20,15 +20,18 @@ _Excerpt = tuple[list[str], list[str]]
 def changed_rows(diff: FileDiff) -> str:
     lines, removed = _masked_whole(diff) or (diff.new.lines, diff.removed)
     hunks = hunks_of(diff.edits, len(lines))
-    new_lines = iter(
-        _masked(
-            [
-                (lines[max(0, s.start - 1 - _LEAD) : s.start - 1], lines[s.start - 1 : s.stop - 1])
-                for s, _ in hunks
-            ]
+    shown_lines = [
+        (
+            lines[max(0, shown.start - 1 - _LEAD) : shown.start - 1],
+            lines[shown.start - 1 : shown.stop - 1],
         )
+        for shown, _ in hunks
+    ]
+    sides = shown_lines, _removals(diff.edits, lines, removed)
+    masked = _mask_lines(
+        *([line for lead, own in side for line in (*lead, *own, "")] for side in sides)
     )
-    old_lines = iter(_masked(_removals(diff.edits, lines, removed)))
+    new_lines, old_lines = map(_without_leads, sides, masked)
     rows: list[str] = []
 
     def unchanged(numbers: range) -> Iterator[str]:
@@ -51,8 +54,8 @@ def _masked_whole(diff: FileDiff) -> tuple[list[str], list[str]] | None:
     has_key = any(KEY_MARK in text for text in (diff.new.text, "".join(diff.removed)))
     if not has_key and language_of(diff.file.path) not in (None, "yaml", "json"):
         return None
-    old = _mask_lines(diff.old.lines) if diff.removed else []
-    return _mask_lines(diff.new.lines), diff.removed_from(old)
+    new, old = _mask_lines(diff.new.lines, diff.old.lines if diff.removed else [])
+    return new, diff.removed_from(old)
 
 
 def _removals(edits: Sequence[Edit], lines: list[str], removed: list[str]) -> list[_Excerpt]:
@@ -69,15 +72,15 @@ def _removals(edits: Sequence[Edit], lines: list[str], removed: list[str]) -> li
     return excerpts
 
 
-def _masked(excerpts: Sequence[_Excerpt]) -> list[str]:
-    """The excerpts' lines, masked and printable, in one search for all of them."""
-    masked = _mask_lines([line for lead, shown in excerpts for line in (*lead, *shown, "")])
+def _without_leads(excerpts: Sequence[_Excerpt], joined: list[str]) -> Iterator[str]:
+    """The excerpts' own lines, printable, out of all that was searched."""
     wanted, position = [], 0
-    for lead, shown in excerpts:
-        wanted += masked[position + len(lead) : position + len(lead) + len(shown)]
-        position += len(lead) + len(shown) + 1
-    return printable("\n".join(wanted)).split("\n")
+    for lead, own in excerpts:
+        wanted += joined[position + len(lead) : position + len(lead) + len(own)]
+        position += len(lead) + len(own) + 1
+    return iter(printable("\n".join(wanted)).split("\n"))
 
 
-def _mask_lines(lines: list[str]) -> list[str]:
-    return mask("\n".join(lines)).split("\n") if lines else []
+def _mask_lines(*versions: list[str]) -> list[list[str]]:
+    masked = mask_versions(*map("\n".join, versions))
+    return [text.split("\n") if lines else [] for text, lines in zip(masked, versions, strict=True)]

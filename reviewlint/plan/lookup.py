@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from reviewlint.core.source import SourceFile
 from reviewlint.git.repository import with_parents
@@ -33,21 +34,24 @@ def called_names(code: Iterable[str]) -> list[str]:
     return sorted(calls, key=lambda name: (-calls[name], -len(name), name))[:_NAMES_SEARCHED]
 
 
+@lru_cache(256)
 def changed_signatures(source: SourceFile) -> list[str]:
     """Names whose definition the change removed, renamed or gave another signature."""
     if not any(edit.old_count for edit in source.change.edits):
         return []
     removed = {line for edit in source.change.edits for line in edit.removed}
     before = outline(SourceFile(source.change, source.old_lines)).definitions
+    names_before = {old.name for old in before}
     edited = [old.name for old in before if not removed.isdisjoint(old.signature)]
     edited += [
         new.name
         for new in outline(source).definitions
         if len(new.signature) > 1
-        and new.name in {old.name for old in before}
+        and new.name in names_before
         and source.change.added_within(new.signature.start, new.signature.stop - 1)
     ]
-    return [name for name in dict.fromkeys(edited) if len(name) > 2 and name not in _NOT_CALLS]
+    telling = [name for name in dict.fromkeys(edited) if len(name) > 2 and name not in _NOT_CALLS]
+    return telling[:_NAMES_SEARCHED]
 
 
 class Lookup:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from reviewlint.core.change import Blob, FileChange, moved_files
-from reviewlint.core.secrets import mask, mask_values
+from reviewlint.core.secrets import mask, mask_values, mask_versions
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
 from reviewlint.git.change import Change
@@ -51,10 +51,12 @@ class Revision:
             change = FileChange(path, blob, blob)
         else:
             return None
-        return SourceFile(change, self._lines(change.new), lambda: self._lines(change.old))
-
-    def _lines(self, blob: Blob | None) -> list[str]:
-        return masked_lines(blob.path, self.version(blob).text) if blob else []
+        new = self.version(change.new).text
+        if is_secret_file(path):
+            return SourceFile(change, masked_lines(path, new))
+        removes = any(edit.old_count for edit in change.edits)
+        new, old = mask_versions(new, self.version(change.old if removes else None).text)
+        return SourceFile(change, split_lines(new), lambda: split_lines(old))
 
 
 def masked_lines(path: str, text: str) -> list[str]:

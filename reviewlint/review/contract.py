@@ -77,11 +77,14 @@ class Contract(NamedTuple, Generic[Answer]):
     schema: dict[str, Any]
     validate: Callable[[dict[str, Any]], Answer]
 
+    # Another key that marks a reply, for a model that keeps to the format of an earlier round.
+    other_name: str | None = None
+
     def parse(self, text: str) -> Answer:
-        return self.validate(_find_object(text, self.name))
+        return self.validate(_find_object(text, self.name, self.other_name))
 
 
-def _find_object(text: str, key: str) -> dict[str, Any]:
+def _find_object(text: str, key: str, other_key: str | None) -> dict[str, Any]:
     """The one object with `key`, perhaps after reasoning, in a fence or amid prose."""
     text = text.strip()
     if not text.startswith(("{", "```")):
@@ -96,7 +99,7 @@ def _find_object(text: str, key: str) -> dict[str, Any]:
         except (ValueError, RecursionError) as error:
             # Never look inside a broken object: what it quotes is not the reply.
             raise InvalidReply(f"its JSON is broken or cut short ({error})") from None
-        if key in value and value not in found:
+        if (key in value or other_key in value) and value not in found:
             found.append(value)
     if len(found) != 1:
         amount = "more than one" if found else "no"
@@ -146,8 +149,9 @@ def _claim(item: dict[str, Any], where: str) -> Claim:
 
 
 def _verification(reply: dict[str, Any]) -> Verification:
+    """Findings in place of verdicts refute nothing, and asking again would only cost more."""
     verdicts = []
-    for index, item in enumerate(objects_in(reply, "verdicts")):
+    for index, item in enumerate(objects_in({"verdicts": [], **reply}, "verdicts")):
         where = f"verdicts[{index}]"
         number, verdict = (
             _line(item.get("id")),
@@ -246,7 +250,9 @@ _VERDICT = object_schema(
 REVIEW = Contract(
     "findings", object_schema(findings=array_schema(_FINDING), needs=array_schema(STRING)), _review
 )
-VERIFICATION = Contract("verdicts", object_schema(verdicts=array_schema(_VERDICT)), _verification)
+VERIFICATION = Contract(
+    "verdicts", object_schema(verdicts=array_schema(_VERDICT)), _verification, "findings"
+)
 ROUTING = Contract(
     "design_review", object_schema(reason=STRING, design_review={"type": "boolean"}), _routing
 )

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Manifest, Report
 from reviewlint.core.source import SourceFile
-from reviewlint.findings.moved import MovedCode
+from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.placing import on_lines, on_removed_code
 from reviewlint.review.planning import Plan
 
@@ -106,11 +106,14 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
 def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
     code = finding.existing_code
     if finding.removed and code:
-        restored = len(source.copies_of(code)) > finding.copies
-        return None if restored else on_removed_code(finding, source, code, finding.start_line)
+        places = source.copies_of(finding.next_to) if finding.next_to else []
+        near = min(places, key=lambda n: abs(n - finding.start_line), default=finding.start_line)
+        return (
+            None if is_restored(finding, source) else on_removed_code(finding, source, code, near)
+        )
     if finding.placement == "file" or not code:
         return replace(finding, path=source.path) if source.change.new else None
-    spans = source.spans_of(code)
+    spans = spans_of(code, source)
     changed = [span for span in spans if source.hunk_at(span[0], span[-1])]
     # If one copy is gone, the others may be older than the change.
     candidates = changed or (spans if len(spans) >= finding.copies else [])

@@ -8,7 +8,7 @@ from itertools import chain
 
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import estimate_tokens, one_line, shown_path
+from reviewlint.core.text import BYTES_PER_TOKEN, decode, estimate_tokens, one_line, shown_path
 from reviewlint.plan import lookup
 from reviewlint.plan.context import (
     ContextBudget,
@@ -29,6 +29,8 @@ from reviewlint.review.prompts import as_data, section, sections
 from reviewlint.ruleset.layering import Placed
 
 _SUBJECTS = 10
+# For the instructions of a later round, or of a repair.
+_SPARE_TOKENS = 120
 _LISTED_FINDINGS = 40
 # Context grows with the group, between these bounds, for each kind of context.
 _LEAST_CONTEXT_TOKENS = 1000
@@ -66,14 +68,20 @@ class Questions:
 
     def room(self, files: Sequence[PlannedFile]) -> int:
         """The tokens that a request about these files has left for their code."""
-        return self.policy.settings.max_tokens - self._question(files, "").tokens
+        return self.policy.settings.max_tokens - self._question(files, "").tokens - _SPARE_TOKENS
 
     def for_round(
         self, group: Group, number: int, found: Sequence[Finding] = (), needs: Sequence[str] = ()
     ) -> Question[Review]:
         ending = ""
         if number > 1:
-            listed = prompts.finding_lines(found[:_LISTED_FINDINGS]) or "Nothing."
+            room = self.room(_files_of(group)) - sum(part.tokens for part in group)
+            listed = prompts.finding_lines(found[:_LISTED_FINDINGS])
+            if estimate_tokens(listed) > room:
+                listed = decode(listed.encode()[: max(0, room) * BYTES_PER_TOKEN]).rpartition("\n")[
+                    0
+                ]
+            listed = listed or ("Too much to list." if found else "Nothing.")
             ending = section(f"Found before round {number}", f"{listed}\n{prompts.LATER_ROUND}")
         code = self.code(group, number, needs, estimate_tokens(ending))
         return self._question(_files_of(group), sections(code, ending))

@@ -22,6 +22,7 @@ from reviewlint.ruleset.layering import BUILT_IN
 
 # Room for the instructions, the schema and the commit subjects.
 _INSTRUCTION_TOKENS = 800
+_FILE_LINES = 600
 
 
 def verify(
@@ -51,13 +52,14 @@ def verify(
             return list(candidates), [error]
         middle = len(candidates) // 2
         first, errors = verify(questions, asker, group, candidates[:middle], needs, earlier)
-        if errors and errors[0].failure is not Failure.PENDING:
+        if errors and errors[0].failure not in (Failure.PENDING, Failure.INVALID):
             return [*first, *candidates[middle:]], errors
         second, more = verify(questions, asker, group, candidates[middle:], needs, earlier)
         return first + second, errors + more
     kept = {verdict.id for verdict in verdicts if verdict.verdict == "keep"}
     reasons = {verdict.id: verdict.reason for verdict in verdicts if verdict.id not in kept}
     judged = []
+    unjudged = set(range(1, len(candidates) + 1)) - kept - reasons.keys()
     for number, finding in enumerate(candidates, 1):
         if number in reasons:
             addressed = questions.policy.reviews_plans and finding.fingerprint in earlier
@@ -66,7 +68,8 @@ def verify(
                 finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}"
             )
         judged.append(finding)
-    return judged, []
+    silence = EngineError(Failure.INVALID, "the reply gave no verdict on some of them")
+    return judged, [silence] if unjudged else []
 
 
 def evidence_for(
@@ -122,6 +125,8 @@ def _own_context(
             )
         if finding.placement == "file" and source:
             whole.add(source.path)
+            if all(part.file.path != source.path for part in group):  # carried from an earlier run
+                wanted[source.path].append(range(1, _FILE_LINES + 1))
         elif not finding.in_diff or questions.policy.reviews_plans:
             whole.update(part.file.path for part in group)
     rows_by_path = {}

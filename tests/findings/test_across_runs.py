@@ -218,8 +218,13 @@ def test_a_common_line_does_not_make_two_findings_one(repo, run, model):
     [
         {"app.py": BODY.replace(f"\n{CODE}", f"\n\n# A comment.\n{CODE}  # Another.")},
         {"app.py": "import other\n", "other.py": BODY},
+        {
+            "app.py": BODY.replace("total / count", "total/count").replace(
+                "load_total(", "load_total(\n"
+            )
+        },
     ],
-    ids=["blank lines and comments", "moved to another file"],
+    ids=["blank lines and comments", "moved to another file", "reformatted"],
 )
 def test_an_edit_that_leaves_the_code_as_it_is_clears_nothing(repo, run, model, files):
     repo.write({"app.py": BODY})
@@ -252,3 +257,45 @@ def test_merged_shards_have_the_strictest_of_their_gates(repo, run):
     save(run, "s1", "check", "--shard", "1/2", "--fail-on", "never")
     save(run, "s2", "check", "--shard", "2/2")
     assert run("merge", "../s1.json", "../s2.json").code == 1
+
+
+def test_a_removed_check_is_restored_only_in_its_own_place(repo, run, model):
+    guarded = f"def view(user):\n    require_admin(user)\n    return page()\n{BODY}"
+    unguarded = guarded.replace("    require_admin(user)\n", "")
+    repo.commit({"app.py": guarded})
+    repo.write({"app.py": unguarded})
+    model.finds(finding(code="require_admin(user)"))
+    save(run, "before", "check")
+    model.finds()
+    other = "def other(user):\n    require_admin(user)\n"
+    for content, code, fate in ((unguarded, 1, "persisting"), (guarded, 0, "resolved")):
+        repo.write({"app.py": content + other})
+        assert run("check", "--previous", "../before.json").code == code
+        save(run, "after", "check")
+        assert fates(run, "before", "after") == (0, {fate: ["app.py"]})
+
+
+def test_a_carried_finding_is_verified_with_its_own_file(repo, run, model):
+    repo.commit({"app.py": BODY})
+    model.finds(finding(content="This module lacks a licence."))
+    run("check", "--commit", "HEAD")
+    model.finds()
+    repo.commit({"b.py": "b = 1\n"})
+    assert run("check", "--commit", "HEAD", "--previous", "last").code == 1
+    assert CODE in model.asked_for("verdicts")[-1].prompt
+
+
+def test_a_trailing_comment_does_not_make_a_known_finding_new(repo, run):
+    repo.write({"app.py": flawed("app", 8)})
+    save(run, "base", "scan")
+    repo.write({"app.py": flawed("app", 8).replace(DEFECT, f"{DEFECT}  # noqa: S602")})
+    assert run("scan", "--baseline", "../base.json").code == 0
+
+
+def test_a_finding_about_a_comment_is_resolved_by_editing_it(repo, run, model):
+    repo.write({"app.py": f"{CODE}  # in precent\n"})
+    model.finds(finding(code=f"{CODE}  # in precent"))
+    run("check")
+    model.finds()
+    repo.write({"app.py": f"{CODE}  # in percent\n"})
+    assert run("check", "--previous", "last").code == 0

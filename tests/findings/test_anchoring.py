@@ -188,3 +188,10 @@ def test_any_quote_of_added_lines_lands_on_its_own_text_and_garbage_on_none():
 def test_a_quote_with_a_gap_lands_on_its_changed_line(review):
     result = review(finding("src/app.py", "filler_1 = compute(1, limit=2)\n...\nif xs is None:"))
     assert (result.code, result.places) == (1, {("src/app.py", 16)})
+
+
+def test_a_whole_line_where_the_model_says_beats_a_piece_of_an_added_one(repo, review):
+    repo.write({"src/app.py": BEFORE + "wrapped = [filler_1 = compute(1, limit=2)]\n"})
+    quote = "filler_1 = compute(1, limit=2)"
+    assert review(finding("src/app.py", quote, start_line=4)).places == {("src/app.py", 4)}
+    assert review(finding("src/app.py", quote, start_line=9)).places == {("src/app.py", 16)}

@@ -176,3 +176,14 @@ def test_a_secret_below_its_name_is_masked_when_rotated_and_as_context(
         run("check")
         assert "[MASKED]" in model.requests[-1].prompt
     assert old not in model.everything_sent and new not in model.everything_sent
+
+
+@pytest.mark.parametrize("effort", ["low", "high"])
+def test_a_secret_stays_masked_when_the_change_takes_its_label_away(repo, run, model, effort):
+    value = "Zq8vN2xL7p" + "R4tY9wK3mB"
+    repo.commit({"a.py": f'API_KEY = "{value}"\n', "b.py": f'K = """\n{PRIVATE_KEY}"""\n'})
+    headless = PRIVATE_KEY.partition("\n")[2]
+    repo.write({"a.py": f'STRIPE = "{value}"\n', "b.py": f'K = """\n{headless}"""\n'})
+    repo.write({"c.py": f'API_KEY = (\n    "{value[::-1]}"\n)\n'})
+    run("check", "--effort", effort)
+    assert not any(text in model.everything_sent for text in (value, value[::-1], *KEY_BODY))

@@ -164,3 +164,21 @@ def test_the_same_change_gives_the_same_prompts_and_report(repo, run, model):
     half = len(model.requests) // 2
     assert reports[0] == reports[1]
     assert {a.text for a in model.requests[:half]} == {a.text for a in model.requests[half:]}
+
+
+def test_later_rounds_keep_to_max_tokens_however_much_was_found(repo, run, model):
+    repo.write({"app.py": many_lines("line", 600)})
+    found = [
+        finding(code=f"line_{n} = compute({n}, limit={n + 1})", content=f"Problem {n}. " * 30)
+        for n in range(0, 600, 15)
+    ]
+    model.finds(*found)
+    assert run("check", "--max-tokens", "4000", "--effort", "high").code == 1
+    assert max(len(asked.text.encode()) for asked in model.requests) <= 4000 * 4
+
+
+def test_findings_in_place_of_verdicts_refute_nothing_and_are_not_paid_for_twice(run, model):
+    model.always({"findings": [finding(code=CODE)]})
+    first, second = run("check"), run("check")
+    assert (first.code, second.code, len(model.requests)) == (1, 1, 3)
+    assert "the candidates stand" in second.out

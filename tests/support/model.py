@@ -180,7 +180,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _completion(asked, answer):
     if answer is None:
-        answer = {asked.kind: False if asked.kind == "design_review" else []}
+        candidates = re.findall(r"(?m)^(\d+)\. ", asked.prompt.partition("\n# Candidates\n")[2])
+        kept = [{"id": int(number), "reason": "true", "verdict": "keep"} for number in candidates]
+        answer = {asked.kind: False if asked.kind == "design_review" else kept}
     if not isinstance(answer, Say):
         answer = Say(answer if isinstance(answer, str) else json.dumps(answer))
     tokens = answer.input_tokens or len(asked.text) // 40 * 10

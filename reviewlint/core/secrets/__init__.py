@@ -11,8 +11,11 @@ from reviewlint.core.secrets.keys import KEY_MARK, private_keys
 from reviewlint.core.secrets.named import assignments
 from reviewlint.core.secrets.shapes import MASK, Secret
 
-__all__ = ["KEY_MARK", "MASK", "Secret", "find_secrets", "mask", "mask_values"]
+__all__ = ["KEY_MARK", "MASK", "Secret", "find_secrets", "mask", "mask_values", "mask_versions"]
 
+# A shorter value may as well be an ordinary word elsewhere.
+_UNMISTAKABLE_LENGTH = 12
+_VALUES_FOLLOWED = 300
 _SUREST_FIRST = ("private-key", "token", "url-password", "assignment", "possible")
 # A line of .netrc or .pgpass.
 _LOGIN_LINE = (
@@ -41,6 +44,17 @@ def find_secrets(text: str, *, secret_file: bool = False) -> list[Secret]:
 
 def mask(text: str) -> str:
     return _replace(text, find_secrets(text))
+
+
+def mask_versions(*texts: str) -> list[str]:
+    """Mask versions of one file. A value that is a secret in one is masked in all of them."""
+    found = [find_secrets(text) for text in texts]
+    values = (text[s.start : s.end] for text, some in zip(texts, found, strict=True) for s in some)
+    known = [value for value in dict.fromkeys(values) if len(value) >= _UNMISTAKABLE_LENGTH]
+    masked = list(map(_replace, texts, found))
+    for value in known[:_VALUES_FOLLOWED]:
+        masked = [text.replace(value, MASK) for text in masked]
+    return masked
 
 
 def mask_values(text: str) -> str:

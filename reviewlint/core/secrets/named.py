@@ -21,7 +21,7 @@ _OPERATOR = (
     # In XML, the value is the element's text or its next attribute; in YAML it may be a line down.
     r"(?:(?P<element>>(?:<!\[cdata\[)?)|(?P<attribute>[\"'] {1,9}value=)"
     rf"|(?P<below>(?:[\"']?\r?\n{GUTTER}? {{1,40}}value:|: [|>]-?\r?\n{GUTTER}?) {{1,40}}+)"
-    rf"|(?: =\r?\n{GUTTER}?[ \t]{{1,40}}+(?=[\"']))"
+    rf"|(?: =(?: \()?\r?\n{GUTTER}?[ \t]{{1,40}}+(?=[\"']))"
     r"|(?:\\?[\"'])?(?:\[\d{0,4}\]|\])?(?:(?:: ?&?| )str(?:ing)?\??(?= ?=))?"
     r"(?P<sign>[ \t]{0,40}+(?::=|=>|\?=|=(?![=~])|:(?![:/]))[ \t]{0,40}+)"
     r"|(?P<argument>(?:[\"'], ?|\()(?=[\"']))|(?P<space> {1,40}+))"

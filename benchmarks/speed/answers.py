@@ -75,9 +75,13 @@ def reviewlint_finding(prompt: str) -> Json | None:
 def answer(request: Json, prompt: str, with_findings: bool) -> Json:
     """Return the assistant's message."""
     if schema := (request.get("response_format") or {}).get("json_schema"):
-        first_round = schema["name"] == "findings" and "\n# Found before round" not in prompt
+        if schema["name"] == "verdicts":
+            candidates = re.findall(r"^(\d+)\. ", prompt.partition("\n# Candidates\n")[2], re.M)
+            verdicts = [{"id": int(n), "reason": "", "verdict": "keep"} for n in candidates]
+            return say(compact({"verdicts": verdicts}))
+        first_round = "\n# Found before round" not in prompt
         finding = reviewlint_finding(prompt) if with_findings and first_round else None
-        return say(compact({schema["name"]: [finding] if finding else []}))
+        return say(compact({"findings": [finding] if finding else []}))
     tools = {tool["function"]["name"] for tool in request.get("tools") or ()}
     if "approve_all_comments" in tools:
         return call(approve_all_comments={})

@@ -95,6 +95,10 @@ def _choose(choice: dict[str, str], may_ask: bool) -> Settings:
     if needed and may_ask and not getattr(_settings(choice), needed):
         choice[needed] = click.prompt(needed.capitalize())
     settings = _settings(choice)
+    if engine == "handoff" and "model" in choice:
+        raise UserError(
+            "the handoff engine takes no model, since the caller answers. Drop --model."
+        )
     status = _statuses(settings)[engine]
     say(f"Engine {engine} sends code to: {status.destination}.")
     say(f"Saved the engine in {save_engine(choice)}.")

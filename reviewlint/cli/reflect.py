@@ -27,6 +27,8 @@ from reviewlint.reflect.transcripts import AmbiguousTitle
 from reviewlint.report.json_format import as_json
 from reviewlint.report.text import HOW_TO_ANSWER
 
+_FILES = ("reflection.md", DRAFTS_FILE, "manifest.json")
+
 
 @click.command("reflect")
 @click.argument("reports", nargs=-1, metavar="[REPORT]...")
@@ -67,6 +69,8 @@ def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> i
     )
     if wanted.all_projects and not (wanted.latest_transcripts or wanted.transcripts):
         raise click.UsageError("--all-projects needs --transcripts or --transcript.")
+    if taken := [name for name in _FILES if out_dir and (out_dir / name).exists()]:
+        raise UserError(f"{out_dir} already holds {taken[0]}. Name another --out-dir.")
     place = here()
     reflector = Reflector(place, settings_among(options))
     if reflector.has_model and out_dir is None:
@@ -86,20 +90,16 @@ def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> i
         return INCOMPLETE
     emit(as_json(result) if options["form"] == "json" else markdown(result))
     warn(*(f"incomplete: {error}" for error in result.errors))
-    if out_dir:
+    if out_dir and (result.observations or not result.errors):
         _keep(result, out_dir)
     return INCOMPLETE if result.errors else PASSED
 
 
 def _keep(result: Result, directory: Path) -> None:
     """Always all three, so that no file of an earlier run passes for this one's."""
-    files = {
-        "reflection.md": markdown(result),
-        DRAFTS_FILE: result.rule_file,
-        "manifest.json": as_json(result.manifest),
-    }
-    for name, text in files.items():
+    texts = (markdown(result), result.rule_file, as_json(result.manifest))
+    for name, text in zip(_FILES, texts, strict=True):
         write_atomically(directory / name, text.encode())
-    warn(f"Wrote {', '.join(files)} to {directory}.")
+    warn(f"Wrote {', '.join(_FILES)} to {directory}.")
     if result.rules:
         warn(f"Try the drafts with `reviewlint scan --rule {directory / DRAFTS_FILE}`.")

@@ -14,7 +14,7 @@ from reviewlint.core.files import write_atomically
 from reviewlint.core.tree import DiskTree, linked_file
 from reviewlint.git.origin import remote_and_commit
 from reviewlint.github.workflow import starter_workflow
-from reviewlint.hooks.config_file import CONFIG_FILE, with_hook
+from reviewlint.hooks.config_file import CONFIG_FILE, RUNNER_FILES, with_hook, with_hook_in_toml
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES
 
 _TEMPLATES = Path(__file__).parent.parent / "starters"
@@ -38,19 +38,25 @@ def add_policy(root: Path) -> list[str]:
 
 
 def add_hook(root: Path, repo: str, rev: str) -> str:
-    before = (DiskTree(root).read(CONFIG_FILE) or b"").decode(errors="surrogateescape")
-    after = with_hook(before, repo, rev)
+    name = next((name for name in RUNNER_FILES if (root / name).exists()), CONFIG_FILE)
+    before = (DiskTree(root).read(name) or b"").decode(errors="surrogateescape")
+    if name.endswith(".toml"):
+        after = with_hook_in_toml(before, repo, rev)
+    else:
+        after = with_hook(before, repo, rev)
     if after == before:
-        return f"Kept {CONFIG_FILE}, which has the hook."
-    write_atomically(root / CONFIG_FILE, after.encode(errors="surrogateescape"))
-    return f"Added the hook to {CONFIG_FILE}. Run `pre-commit install` to turn it on."
+        return f"Kept {name}, which has the hook."
+    write_atomically(root / name, after.encode(errors="surrogateescape"))
+    return f"Added the hook to {name}. Run `pre-commit install` or `prek install` to turn it on."
 
 
 def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[str]:
     on_github = re.search(r"github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", repo)
     uses = f"{on_github[1]}@{rev}" if on_github and rev else _UNKNOWN_ACTION
     done = _create(
-        root, _WORKFLOW, starter_workflow(settings.engine, settings.model, uses).encode()
+        root,
+        _WORKFLOW,
+        starter_workflow(settings.engine, settings.model, uses, settings.base_url).encode(),
     )
     unfinished = uses == _UNKNOWN_ACTION and done.startswith("Wrote")
     return [done, *([f"In it, replace {uses} with your copy on GitHub."] if unfinished else [])]

@@ -100,6 +100,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     engine: str = "builtin"
     model: str | None = None
     host: str | None = None
+    # Those of an automatic design review that were asked too, each with its model and host.
+    other_engines: tuple[str, ...] = ()
     effort: Effort = "medium"
     profile: str = "default"
     fail_on: FailOn = "high"

@@ -11,7 +11,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.secrets import MASK
 from reviewlint.core.source import QUOTED_LINE_LENGTH
-from reviewlint.core.text import printable
+from reviewlint.core.text import count, printable
 from reviewlint.report import markdown
 from reviewlint.report.markup import fenced, prose
 
@@ -43,8 +43,11 @@ class Comments:
         self._opener = f"<!-- reviewlint:{label or 'default'}:"
         self._summary_marker = f"{self._opener}summary -->"
 
-    def summary(self, commented: Container[str]) -> str:
+    def summary(self, commented: Container[str], unsettled: int) -> str:
         text = markdown.document(self._report, _SUMMARY_BYTES, commented)
+        if unsettled:
+            still = count(unsettled, "earlier finding")
+            text = f"**Still open: {still} that this run did not clear.**\n\n{text}"
         return f"{self._summary_marker}\n{text}"
 
     def is_summary(self, body: str) -> bool:

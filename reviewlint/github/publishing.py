@@ -62,7 +62,7 @@ class Publication:
         wanted = [f for f in placeable[:_INLINE_COMMENTS] if f.fingerprint not in fates.commented]
         posted = self._post_review(wanted)
         self._posted += len(posted)
-        self._write_summary(fates.commented | {finding.fingerprint for finding in posted})
+        self._write_summary(fates.commented | {finding.fingerprint for finding in posted}, fates)
         self._update_threads(fates)
         return (
             f"{self._pull.name}: {count(self._posted, 'new comment')}, "
@@ -102,8 +102,8 @@ class Publication:
             self._pull.add_review(self._head, body, [*map(self._comments.inline, findings)])
         return findings
 
-    def _write_summary(self, commented: set[str]) -> None:
-        body = self._comments.summary(commented)
+    def _write_summary(self, commented: set[str], fates: Fates) -> None:
+        body = self._comments.summary(commented, len(fates.unsettled))
         own = self._pull.own_comments()
         if existing := next((c for c in own if self._comments.is_summary(c.body)), None):
             if existing.body.strip() != body.strip():

@@ -25,6 +25,8 @@ class Fates(NamedTuple):
     resolved: list[MarkedThread]
     # Threads that were marked as resolved, with the finding that is back.
     returned: list[tuple[Thread, Finding]]
+    # Findings of open threads that the report neither repeats nor clears.
+    unsettled: list[Finding]
 
 
 def fates_of(
@@ -33,7 +35,7 @@ def fates_of(
     sources: Sources,
     is_absent: Callable[[str], bool],
 ) -> Fates:
-    fates = Fates(set(), [], [])
+    fates = Fates(set(), [], [], [])
     if not threads:
         return fates
     # Of two threads that fit a finding, the one that is still open takes it.
@@ -64,6 +66,8 @@ def fates_of(
             judge = judges[marker.base, marker.head]
             if is_cleared(finding) if finding else judge.fate_of(marker.finding) == "resolved":
                 fates.resolved.append(threads[index])
+            elif not finding:
+                fates.unsettled.append(marker.finding)
     return fates
 
 

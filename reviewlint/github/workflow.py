@@ -1,7 +1,9 @@
 """The workflow that `init --action` writes."""
 
 import json
+import re
 
+from reviewlint.core.secrets import mask
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.github.keys import KEY_VARIABLES
 
@@ -43,10 +45,12 @@ _CHECKOUT = [
 ]
 
 
-def starter_workflow(engine: str, model: str | None, uses: str) -> str:
+def starter_workflow(engine: str, model: str | None, uses: str, base_url: str | None = None) -> str:
     engine = engine.lower()
     steps = [*_installation(engine), *_CHECKOUT, f"- uses: {uses}", "  with:"]
-    steps += [f"    {line}" for line in (*_engine_inputs(engine, model), "comments: true")]
+    steps += [
+        f"    {line}" for line in (*_engine_inputs(engine, model, base_url), "comments: true")
+    ]
     return _OPENING + "".join(f"      {line}\n" for line in steps)
 
 
@@ -61,7 +65,7 @@ def _installation(engine: str) -> list[str]:
     return [f"# Install the program of the {engine} engine here, before the checkout."]
 
 
-def _engine_inputs(engine: str, model: str | None) -> list[str]:
+def _engine_inputs(engine: str, model: str | None, base_url: str | None) -> list[str]:
     if engine == BUILTIN:
         return ["engine: builtin # pattern and secret rules only; name an engine to add a model"]
     lines = [f"engine: {engine}"]
@@ -69,6 +73,9 @@ def _engine_inputs(engine: str, model: str | None) -> list[str]:
         lines.append(f"model: {json.dumps(model)}")
     elif engine in _API_ENGINES:
         lines.append('model: "" # name one; `reviewlint engines --models` lists them')
+    if base_url and engine in _API_ENGINES:
+        # Without it, the code would go to the vendor's own host. Credentials are not committed.
+        lines.append(f"base-url: {json.dumps(re.sub(r'//[^/]*@', '//', mask(base_url)))}")
     if variable := KEY_VARIABLES.get(engine):
         return [*lines, f"api-key: ${{{{ secrets.{variable} }}}}"]
     return [*lines, "# Give this step the engine's key under `env`."]

@@ -113,8 +113,13 @@ class Call:
 
     def _whole_files(self) -> Task | None:
         if not self._files:
-            if self._config.passes_filenames:
+            if self._config.passes_filenames and self._config.has_filters:
                 return None
+            if self._config.passes_filenames:
+                raise UserError(
+                    "the runner passed no file, so nothing would be read. Give --files the names "
+                    "of files; for a directory, run `reviewlint scan`."
+                )
             raise UserError(
                 "the hook sets `pass_filenames: false`, so it cannot tell which files to read. "
                 "Remove that line."

@@ -5,10 +5,13 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from reviewlint.config.layers import read_toml
 from reviewlint.core.errors import UserError
 from reviewlint.ruleset.yaml_reader import read_yaml
 
 CONFIG_FILE = ".pre-commit-config.yaml"
+# In the order in which prek looks for them. pre-commit reads only its own.
+RUNNER_FILES = ("prek.toml", CONFIG_FILE, ".pre-commit-config.yml")
 HOOK_ID = "reviewlint"
 _BOM = "\ufeff"
 _LOCAL_HOOK = {
@@ -30,7 +33,7 @@ def with_hook(text: str, repo: str, rev: str) -> str:
     """
     body = text.removeprefix(_BOM)
     config: Any = read_yaml(body, CONFIG_FILE) or {}
-    entry = {"repo": repo, "rev": rev, "hooks": [{"id": HOOK_ID}]} if repo else _LOCAL_ENTRY
+    entry = _entry(repo, rev)
     # Any other shape than the usual one ends in the error below.
     with suppress(AttributeError, KeyError, StopIteration, TypeError, UserError):
         repos = config.get("repos") or []
@@ -50,6 +53,26 @@ def with_hook(text: str, repo: str, rev: str) -> str:
         f"cannot add to {CONFIG_FILE} without rewriting it. Make `repos` a list, and put this "
         f"in it: {json.dumps(entry)}"
     )
+
+
+def with_hook_in_toml(text: str, repo: str, rev: str) -> str:
+    """The same for prek.toml."""
+    import tomli_w
+
+    repos = read_toml(text.encode(), "prek.toml").get("repos", [])
+    if any(HOOK_ID in _hook_ids(known) for known in repos):
+        return text
+    entry = _entry(repo, rev)
+    table = tomli_w.dumps(entry).replace("[[hooks]]", "[[repos.hooks]]").splitlines()
+    edited = _insert(text, len(text), ["", "[[repos]]", *table], "\r\n" if "\r\n" in text else "\n")
+    with suppress(UserError):
+        if read_toml(edited.encode(), "prek.toml")["repos"] == [*repos, entry]:
+            return edited
+    raise UserError(f"cannot add to prek.toml without rewriting it. Add this to `repos`: {entry}")
+
+
+def _entry(repo: str, rev: str) -> dict[str, Any]:
+    return {"repo": repo, "rev": rev, "hooks": [{"id": HOOK_ID}]} if repo else dict(_LOCAL_ENTRY)
 
 
 def _hook_ids(entry: Any) -> list[str]:

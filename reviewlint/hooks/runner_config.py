@@ -16,7 +16,7 @@ from reviewlint.config.layers import read_toml
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import BRACE_EXPANSIONS
 from reviewlint.core.text import decode
-from reviewlint.hooks.config_file import CONFIG_FILE, HOOK_ID
+from reviewlint.hooks.config_file import CONFIG_FILE, HOOK_ID, RUNNER_FILES
 from reviewlint.hooks.runner import Runner, is_under_runner
 from reviewlint.ruleset.yaml_reader import read_yaml
 
@@ -25,7 +25,6 @@ HOOK_IDS = {
     "pre-push": f"{HOOK_ID}-push",
     "post-commit": f"{HOOK_ID}-detach",
 }
-_PREK_FILES = ("prek.toml", CONFIG_FILE, ".pre-commit-config.yml")
 _TYPE_FILTERS = ("types", "types_or", "exclude_types")
 
 Table = dict[str, Any]
@@ -47,6 +46,11 @@ class RunnerConfig:
     @property
     def passes_filenames(self) -> bool:
         return all(entry.get("pass_filenames", True) for entry in self._entries)
+
+    @property
+    def has_filters(self) -> bool:
+        keys = ("files", "exclude", *_TYPE_FILTERS)
+        return any(table.get(key) for table in (self._document, *self._entries) for key in keys)
 
     def admits(self, path: str) -> bool:
         if not _admits(self._document, path):
@@ -78,7 +82,7 @@ class RunnerConfig:
             if file := next((place for place in places if place.is_file()), None):
                 return file
             raise UserError(f"cannot find the runner's config, {named}. Give its absolute path.")
-        names = _PREK_FILES if self._runner is None or self._runner.is_prek else [CONFIG_FILE]
+        names = RUNNER_FILES if self._runner is None or self._runner.is_prek else [CONFIG_FILE]
         return next((Path(name) for name in names if os.path.isfile(name)), None)
 
     @cached_property

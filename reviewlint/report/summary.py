@@ -50,10 +50,15 @@ def last_line(report: Report) -> str:
 
 
 def engine_name(manifest: Manifest) -> str:
-    if manifest.engine == "builtin":
-        return "builtin rules alone, no model ran"
-    details = " at ".join(filter(None, (manifest.model, manifest.host)))
-    return one_line(f"engine {manifest.engine}{f' ({details})' if details else ''}")
+    own = f"engine {describe_engine(manifest.engine, manifest.model, manifest.host)}"
+    if manifest.other_engines:
+        return one_line(f"{own}, and for design review {' and '.join(manifest.other_engines)}")
+    return "builtin rules alone, no model ran" if manifest.engine == "builtin" else one_line(own)
+
+
+def describe_engine(name: str, model: str | None, host: str | None) -> str:
+    details = " at ".join(filter(None, (model, host)))
+    return f"{name} ({details})" if details else name
 
 
 def files_by_reason(report: Report, status: str) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from reviewlint.core.text import digest, estimate_tokens
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
 from reviewlint.engines.handoff import Handoff, short_id
 from reviewlint.engines.registry import create_engine
+from reviewlint.report.summary import describe_engine
 from reviewlint.review import markers
 from reviewlint.review.cache import ReplyCache
 from reviewlint.review.contract import Answer, Contract, CutReply, InvalidReply
@@ -47,6 +48,7 @@ class Ledger:
 
     def __init__(self, budget: int) -> None:
         self.usage = Usage()
+        self.engines_asked: set[str] = set()
         self.pending: dict[str, PendingRequest] = {}
         self._budget = self._left = budget
         self._lock = threading.Lock()
@@ -78,6 +80,7 @@ class Asker:
         self.engine: Engine = create_engine(options)
         self.cache = ReplyCache(None) if isinstance(self.engine, Handoff) else cache
         self._identity = (options.name, self.engine.endpoint, options.model)
+        self._description = describe_engine(options.name, options.model, self.engine.host)
         self._ledger = ledger
         self._timeout = timeout
         self._stopped = threading.Event()
@@ -95,6 +98,7 @@ class Asker:
 
     def ask(self, question: Question[Answer]) -> Answer:
         """The validated answer, or EngineError."""
+        self._ledger.engines_asked.add(self._description)
         if (answer := self.cached(question)) is not None:
             self._ledger.count_hit()
             return answer

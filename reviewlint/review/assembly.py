@@ -23,6 +23,7 @@ from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 from reviewlint.findings.suppression import Suppressions
 from reviewlint.plan.filter import PlannedFile
+from reviewlint.report.summary import describe_engine
 from reviewlint.review.planning import Plan
 from reviewlint.ruleset.schema import Rule
 from reviewlint.syntax.languages import language_of
@@ -43,6 +44,7 @@ class Results(Struct):
     notes: list[str] = []
     usage: Usage = Usage()
     host: str | None = None
+    engines_asked: set[str] = set()
     pending: list[PendingRequest] = []
     design_review: DesignReview | None = None
 
@@ -62,10 +64,15 @@ def assemble(plan: Plan, results: Results, error: str | None) -> Report:
     errors = [error] if error else []
     if results.pending:
         errors.append(f"waiting for the answer to {count(len(results.pending), 'request')}")
+    own = describe_engine(plan.engine, plan.manifest.model, results.host)
     report = Report(
         schema_version=SCHEMA_VERSION,
         status="incomplete" if errors or any(f.status == "failed" for f in files) else "complete",
-        manifest=replace(plan.manifest, host=results.host),
+        manifest=replace(
+            plan.manifest,
+            host=results.host,
+            other_engines=tuple(sorted(results.engines_asked - {own})),
+        ),
         rules=_cited_rules(plan, (*findings, *dismissed)),
         files=files,
         findings=findings,

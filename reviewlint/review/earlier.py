@@ -81,7 +81,9 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
             continue
         finding = replace(earlier, dismissal=None, reason=None, baseline_state=None)
         if finding.path is None:
-            yield finding
+            # About the change as a whole, so it goes only when all of that is reverted.
+            if plan.files or plan.change.base != report.manifest.base:
+                yield finding
             continue
         path = renames.get(finding.path, finding.path)
         if plan.policy.rules.excluded_by(path) or not plan.job.selection.covers(path):

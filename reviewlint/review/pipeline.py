@@ -65,6 +65,7 @@ class Review:
         if model:
             results.usage = model.engines.ledger.usage
             results.pending = list(model.engines.ledger.pending.values())
+            results.engines_asked = model.engines.ledger.engines_asked
             results.design_review = model.design_review
             if started and self._plan.has_model:
                 results.carried = []  # the outcomes hold them now, verified

@@ -49,8 +49,16 @@ class GroupReview:
             self._rounds(group, 1, [])
         found = merge_duplicates([*carried, *outcome.findings])
         candidates = [finding for finding in found if finding.confidence != "low"]
-        if candidates and not self._settings.no_filter and not outcome.failures:
-            candidates = self._verified(group, candidates, carried)
+        earlier = {finding.fingerprint for finding in carried}
+        # --no-filter spares this run's findings, but nothing else could ever clear a carried one.
+        spared = [
+            f for f in candidates if self._settings.no_filter and f.fingerprint not in earlier
+        ]
+        doubted = [
+            f for f in candidates if not self._settings.no_filter or f.fingerprint in earlier
+        ]
+        if doubted and not outcome.failures:
+            candidates = spared + self._verified(group, doubted, earlier)
         outcome.findings = candidates + [
             replace(finding, dismissal="low_confidence", reason="the model's confidence is low")
             for finding in found
@@ -59,9 +67,8 @@ class GroupReview:
         return outcome
 
     def _verified(
-        self, group: Group, candidates: list[Finding], carried: Sequence[Finding]
+        self, group: Group, candidates: list[Finding], earlier: set[str]
     ) -> list[Finding]:
-        earlier = {finding.fingerprint for finding in carried}
         verified, errors = verify(
             self._questions, self._asker, group, candidates, list(self._needs), earlier
         )

@@ -42,7 +42,11 @@ def label(line, note, **fields):
 def reviewer(asked):
     if asked.kind == "verdicts":
         noise = re.search(r"(?m)^(\d+)\. .*slow", asked.prompt)[1]
-        reply = {"verdicts": [{"id": int(noise), "reason": "A guess.", "verdict": "dismiss"}]}
+        verdicts = dict.fromkeys(re.findall(r"(?m)^(\d+)\. ", asked.prompt), "keep")
+        verdicts[noise] = "dismiss"
+        reply = {
+            "verdicts": [{"id": n, "reason": "So.", "verdict": v} for n, v in verdicts.items()]
+        }
         return Say(json.dumps(reply), input_tokens=1500)
     reply = {"findings": [EMPTY, NOISE] if asked.round == 1 else [INDEX]}
     return Say(json.dumps(reply), input_tokens=3000 * asked.round)

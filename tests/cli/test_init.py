@@ -110,3 +110,27 @@ def test_a_copy_of_unknown_origin_gets_a_local_hook_that_blocks(repo, run):
         [BIN / "pre-commit", "run"], cwd=repo.root, env=run.env, capture_output=True
     )
     assert (done.returncode, b"python-shell-injection" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("prek.toml", "# Ours\n"), (".pre-commit-config.yml", "# Ours\nrepos: []\n")]
+)
+def test_the_hook_goes_into_the_file_that_prek_reads(repo, run, name, text):
+    repo.commit({name: text})
+    for _ in range(2):
+        assert run("init", "--hook", "--repo", "https://example.invalid/r", "--rev", "v1").code == 0
+    edited = (repo.root / name).read_text()
+    assert (edited[:7], edited.count("example.invalid")) == ("# Ours\n", 1)
+    assert not (repo.root / ".pre-commit-config.yaml").exists()
+    subprocess.run([BIN / "prek", "validate-config", name], cwd=repo.root, env=run.env, check=True)
+
+
+def test_the_workflow_sends_code_where_init_said(repo, run):
+    run("init", *CHOICE, "--action")
+    workflow = YAML().load(repo.root / ".github/workflows/reviewlint.yml")
+    assert workflow["jobs"]["review"]["steps"][-1]["with"]["base-url"] == CHOICE[-1]
+
+
+def test_init_saves_no_model_for_handoff(run):
+    assert run("init", "--engine", "handoff", "--model", "m").code == 2
+    assert not (run.config_dir / "config.toml").exists()

@@ -299,3 +299,14 @@ def test_a_finding_about_a_comment_is_resolved_by_editing_it(repo, run, model):
     model.finds()
     repo.write({"app.py": f"{CODE}  # in percent\n"})
     assert run("check", "--previous", "last").code == 0
+
+
+def test_a_carried_finding_can_be_cleared_under_no_filter_and_by_a_revert(repo, run, model):
+    repo.write({"app.py": BODY})
+    model.finds(finding(None, content="No migration."))
+    save(run, "before", "check")
+    dismissal = {"verdicts": [{"id": 1, "verdict": "dismiss", "reason": "there is one now"}]}
+    model.script = lambda asked: dismissal if asked.kind == "verdicts" else None
+    assert run("check", "--previous", "../before.json", "--no-filter").code == 0
+    (repo.root / "app.py").unlink()
+    assert run("check", "--previous", "../before.json", "--engine", "builtin").code == 0

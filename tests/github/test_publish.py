@@ -204,3 +204,9 @@ def test_only_the_worst_fifty_get_threads_and_the_summary_fits(push, publish, hu
     assert hub.places == [("z.py", 3), *(("many.py", line) for line in range(2, 51))]
     assert "401 findings, 401 blocking" in hub.comments[0].text
     assert "more did not fit here" in hub.comments[0].text
+
+
+def test_a_partial_report_does_not_hide_an_open_thread(hub, push):
+    push({"a.py": shell_calls(1)})
+    push({"b.py": "b = 1\n"}, "b.py")
+    assert "Still open: 1 earlier finding" in hub.comments[0].body

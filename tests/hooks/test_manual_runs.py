@@ -64,3 +64,8 @@ def test_under_an_unknown_runner_a_file_with_no_staged_change_means_whole_files(
     repo.commit({"app.py": flawed("app", 7)})
     result = run.json("hook", "app.py")
     assert (result.code, result.places) == (1, {("app.py", 7)})
+
+
+def test_files_that_the_runner_drops_are_no_pass(project):
+    project.unreviewed({"src/old.py": flawed("old", 7)})
+    assert not project.run("--files", "nope.py").passed

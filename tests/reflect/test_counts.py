@@ -73,3 +73,10 @@ def test_a_damaged_report_makes_it_incomplete(repo, run):
     assert result.code == 3
     assert "Incomplete. Read 1 report" in result.out
     assert run("reflect", damaged.stem).code == 2
+
+
+def test_files_in_the_out_dir_are_never_replaced(repo, run):
+    repo.write({"manifest.json": "mine"})
+    run("check")
+    assert run("reflect", "--out-dir", ".").code == 2
+    assert (repo.root / "manifest.json").read_text() == "mine"

@@ -117,3 +117,12 @@ def test_a_profile_bypasses_the_routing_and_a_marker_engine_cannot_classify(repo
     assert "design_review" not in run.json(*CHECK, env=off).json
     result = run(*CHECK, env={"REVIEWLINT_AUTO_DESIGN_REVIEW_CLASSIFY_ENGINE": "gemini"})
     assert (result.code, "takes no schema" in result.err) == (2, True)
+
+
+def test_a_run_names_a_design_engine_that_is_not_its_own(repo, run, model):
+    (run.config_dir / "config.toml").write_text(
+        '[auto_design_review]\ndesign_engine = "anthropic"\ndesign_model = "deep"'
+    )
+    commit(repo, "Rewrite", MIDDLING)
+    result = run(*CHECK, "--engine", "builtin", env={"ANTHROPIC_BASE_URL": model.url})
+    assert f"engine builtin, and for design review anthropic (deep at {model.host})" in result.out

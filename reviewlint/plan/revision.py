@@ -51,19 +51,19 @@ class Revision:
             change = FileChange(path, blob, blob)
         else:
             return None
-        new = self.version(change.new).text
-        if is_secret_file(path):
-            return SourceFile(change, masked_lines(path, new))
         removes = any(edit.old_count for edit in change.edits)
-        new, old = mask_versions(new, self.version(change.old if removes else None).text)
+        old = self.version(change.old if removes else None)
+        return masked_source(change, self.version(change.new).text, old.text)
+
+
+def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:
+    """Code is found again by its masked text, so every reader must mask it in this one way."""
+    if not is_secret_file(change.path):
+        new, old = mask_versions(new, old)
         return SourceFile(change, split_lines(new), lambda: split_lines(old))
-
-
-def masked_lines(path: str, text: str) -> list[str]:
-    if not is_secret_file(path):
-        return split_lines(mask(text))
     # Nothing in a secret file is quoted, except a suppression comment on a line of its own.
-    return [
+    lines = [
         mask(line) if line.startswith("# reviewlint:") else mask_values(line)
-        for line in split_lines(text)
+        for line in split_lines(new)
     ]
+    return SourceFile(change, lines)

@@ -20,8 +20,9 @@ from reviewlint.git.history import find_commit, is_ancestor
 from reviewlint.git.objects import is_content_of
 from reviewlint.git.repository import Repository
 from reviewlint.git.trees import GitTree
+from reviewlint.git.versions import Version
 from reviewlint.git.workspace import Workspace, open_workspace
-from reviewlint.plan.revision import masked_lines
+from reviewlint.plan.revision import masked_source
 from reviewlint.review.earlier import edited_files
 
 
@@ -41,12 +42,15 @@ def files_as_reviewed(
     with open_workspace(source) as workspace:
         base = after.manifest.base and find_commit(workspace, after.manifest.base)
         base_tree = GitTree(workspace, base) if base else None
+        old_paths = {new: old for old, new in after.renames.items()}
 
         @lru_cache(64)
         def as_reviewed(path: str) -> SourceFile | None:
-            data = _content(workspace, path, after.manifest.content[path])
-            lines = None if data is None else masked_lines(path, decode(data))
-            return None if lines is None else SourceFile(FileChange(path, None, None), lines)
+            if (data := _content(workspace, path, after.manifest.content[path])) is None:
+                return None
+            blob = base_tree.blob(old_paths.get(path, path)) if base_tree else None
+            old = Version(workspace, blob).text
+            return masked_source(FileChange(path, None, None), decode(data), old)
 
         def is_absent(path: str) -> bool:
             if after.manifest.selection.mode == "scan":  # it may be ignored rather than gone

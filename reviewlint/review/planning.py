@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Struct, field
 
 from reviewlint import __version__
+from reviewlint.core.change import FileChange
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Finding, Manifest, Report, RuleInfo, Selection
@@ -20,7 +21,7 @@ from reviewlint.git.change import Change
 from reviewlint.git.repository import Repository
 from reviewlint.git.workspace import Workspace, open_workspace
 from reviewlint.plan.filter import Filter, PlannedFile
-from reviewlint.plan.revision import Revision, masked_lines
+from reviewlint.plan.revision import Revision, masked_source
 from reviewlint.report.store import ReportStore
 from reviewlint.review.trust import policy_for
 
@@ -145,11 +146,14 @@ class Plan:
 
     def _present_text(self, path: str) -> str | None:
         """Of a plan, which may be ignored by git or lie outside the repository. Never sent."""
-        if source := self.revision.source(path):
-            return "\n".join(source.lines)
-        file = self.change.workspace.repository.root / path
-        data = DiskTree(file.parent, follow_links=True).read(file.name, FILE_BYTES)
-        return None if data is None else "\n".join(masked_lines(path, decode(data)))
+        if not (source := self.revision.source(path)):
+            file = self.change.workspace.repository.root / path
+            if (
+                data := DiskTree(file.parent, follow_links=True).read(file.name, FILE_BYTES)
+            ) is None:
+                return None
+            source = masked_source(FileChange(path, None, None), decode(data))
+        return "\n".join(source.lines)
 
 
 @contextmanager

@@ -105,6 +105,24 @@ def test_a_models_silence_is_not_a_fix(repo, run, model, edit, args, fate):
     assert fates(run, "before", "after") == (0, {fate: ["app.py"]})
 
 
+@pytest.mark.parametrize("named_in", ["the new version", "the base"])
+def test_code_that_repeats_a_secret_is_not_resolved_by_its_mask(repo, run, model, named_in):
+    value = "q7Zk2Lm9" + "Xc4Vb8Nt3Rw6"
+    named, used = f'password = "{value}"\n', f'connect(host, "{value}")\n'
+    repo.commit({"app.py": BODY + named * (named_in == "the base")})
+    text = BODY + named * (named_in != "the base") + used
+    repo.write({"app.py": text})
+    model.finds(finding(code='connect(host, "[MASKED]")'))
+    save(run, "before", "check")
+    model.finds()
+    repo.write({"app.py": f"import os\n{text}"})
+    save(run, "after", "check")
+    result = run.json("compare", "../before.json", "../after.json").json
+    assert result["resolved"] == []
+    codes = [f["existing_code"] for f in result["persisting"] if f["source"] == "model"]
+    assert codes == ['connect(host, "[MASKED]")']
+
+
 def test_a_pattern_finding_outside_the_next_diff_is_not_resolved(repo, run):
     repo.commit({"app.py": flawed("app", 8)})
     save(run, "first", "check", "--commit", "HEAD")

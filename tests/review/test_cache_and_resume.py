@@ -16,10 +16,13 @@ def three_groups(repo):
 
 
 def test_an_unchanged_rerun_is_free_even_after_a_reworded_commit(repo, run, model):
-    model.finds(finding("d0/a.py", "d0_5 = compute(5, limit=6)"))
+    # Only in its own group: groups that verify the same finding would race for one cache entry.
+    found = {"findings": [finding("d0/a.py", "d0_5 = compute(5, limit=6)")]}
+    model.script = lambda a: found if a.kind == "findings" and "d0/a.py" in a.files else None
     repo.git("commit", "-qm", "First wording")
     first = run.json("check", "--commit", "HEAD")
     paid = len(model.requests)
+    assert len(first.findings) == 1
     repo.git("commit", "-q", "--amend", "-m", "Second wording")
     second = run.json("check", "--commit", "HEAD", "--budget", "1")
     assert (second.findings, len(model.requests)) == (first.findings, paid)

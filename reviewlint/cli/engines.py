@@ -4,7 +4,7 @@ import click
 
 from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.terminal import emit, wants_color
-from reviewlint.config.layers import combine, environment_layer, user_layer
+from reviewlint.config.layers import user_settings
 from reviewlint.engines.probe import probe_engines
 from reviewlint.engines.status import EngineStatus
 from reviewlint.report.formats import Style
@@ -16,7 +16,7 @@ from reviewlint.review.engines import engine_options
 @click.option("--models", is_flag=True, help="Also list each engine's models.")
 def command(models: bool) -> int:
     """Show which engines work here, and their models."""
-    options = engine_options(combine(environment_layer(), user_layer()), None)
+    options = engine_options(user_settings({}), None)
     style = Style(color=wants_color())
     for status in probe_engines(options, models=models):
         emit(_describe(status, style, chosen=status.name == options.name))

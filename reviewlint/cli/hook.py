@@ -13,7 +13,7 @@ from reviewlint.cli.terminal import say, warn
 from reviewlint.core.errors import UserError
 from reviewlint.git.repository import discover
 from reviewlint.hooks.call import Call, refuse_files_like_options
-from reviewlint.hooks.runner_config import HOOK_IDS
+from reviewlint.hooks.config_file import HOOK_IDS
 
 _WORDS = "reviewlint.hook.words"
 

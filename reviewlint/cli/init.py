@@ -11,7 +11,7 @@ from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.options import engine_options, settings_among
 from reviewlint.cli.terminal import say
 from reviewlint.config.editing import save_engine
-from reviewlint.config.layers import combine, environment_layer, flag_layer, user_layer
+from reviewlint.config.layers import user_settings
 from reviewlint.config.settings import Settings
 from reviewlint.core.errors import UserError
 from reviewlint.engines.probe import probe_engines
@@ -65,7 +65,7 @@ def command(hook: bool, action: bool, skill: bool, yes: bool, **options: Any) ->
 
 
 def _settings(choice: dict[str, str]) -> Settings:
-    settings = combine(flag_layer(choice), environment_layer(), user_layer())
+    settings = user_settings(choice)
     check_engine_name(settings.engine.lower())
     return settings
 

@@ -101,6 +101,11 @@ def combine(*layers: Layer) -> Settings:
     return msgspec.convert(values, Settings)
 
 
+def user_settings(flags: Mapping[str, object]) -> Settings:
+    """Without the repository's layer: for what only the user may decide."""
+    return combine(flag_layer(flags), environment_layer(), user_layer())
+
+
 def pyproject_table(data: bytes, where: str) -> Any:
     """[tool.reviewlint], or None."""
     tools = read_toml(data, where).get("tool")

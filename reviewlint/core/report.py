@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
+from reviewlint.core.secrets import MASK
 
 SCHEMA_VERSION = 1
 
@@ -49,6 +50,15 @@ class Finding(Struct, frozen=True, kw_only=True):
         Literal["low_confidence", "refuted", "addressed", "suppression", "new_suppression"] | None
     ) = None
     reason: str | None = None
+
+    @property
+    def is_suppressed(self) -> bool:
+        return self.dismissal in ("suppression", "new_suppression")
+
+    @property
+    def holds_mask(self) -> bool:
+        """Applying its suggestion would then write a mask, or overwrite the value behind one."""
+        return any(MASK in (code or "") for code in (self.existing_code, self.suggestion_code))
 
 
 class FileResult(Struct, frozen=True, kw_only=True):

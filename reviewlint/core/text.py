@@ -37,6 +37,12 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 3] + "..."
 
 
+def lines_within(text: str, size: int) -> str:
+    """As many whole lines as fit into `size` bytes."""
+    data = text.encode()
+    return text if len(data) <= size else decode(data[: max(0, size)]).rpartition("\n")[0]
+
+
 def shown_path(path: str) -> str:
     """A path on one line, whatever characters it holds."""
     return printable(path).replace("\n", "\\n").replace("\t", "\\t")

@@ -76,13 +76,6 @@ class CliEngine(ProgramEngine):
         launch = Launch([self.program, *arguments], self.environment(), stdin, self.stdout_limit)
         return self.runner.run(lambda workspace: launch, timeout)
 
-    def stdout_of(self, arguments: Sequence[str], timeout: float) -> str:
-        """Like `run`, but any exit code other than 0 is an EngineError."""
-        output = self.run(arguments, timeout)
-        if output.exit_code:
-            raise self.unexplained(output)
-        return output.stdout
-
     def complete(self, request: Request, timeout: float) -> Reply:
         started = time.monotonic()
         if self.oldest_version and (problem := self._age_problem(self._asker(timeout))):

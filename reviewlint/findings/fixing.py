@@ -15,7 +15,6 @@ from reviewlint.core.change import FileChange
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Finding
-from reviewlint.core.secrets import MASK
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
 from reviewlint.core.tree import DiskTree, path_inside
@@ -64,7 +63,7 @@ def plan_fix(root: Path, path: str, reviewed_oid: str, findings: Sequence[Findin
             _present_lines(finding, source, is_as_reviewed),
             finding.suggestion_code or "",
         )
-        if MASK in suggestion or MASK in (finding.existing_code or ""):
+        if finding.holds_mask:
             skipped.append((finding, "it holds a masked secret"))
         elif lines and _is_applied(suggestion, lines, source):
             skipped.append((finding, "it is applied already"))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reviewlint.core.change import Edit, FileChange
 from reviewlint.core.errors import UserError
-from reviewlint.git.process import path_text
+from reviewlint.git.process import text_records
 from reviewlint.git.trees import blob_of
 from reviewlint.git.workspace import Workspace, check_file_count
 
@@ -28,7 +28,7 @@ def changed_files(workspace: Workspace, base: str, head: str | None) -> list[Fil
     else:
         staged = ("diff-index", "--cached", "--ita-invisible-in-index")
         listing = workspace.git.run(*staged, *_LIST.split(), base)
-    fields = iter(path_text(listing).split("\0")[:-1])
+    fields = iter(text_records(listing))
     files = []
     for details in fields:
         old_mode, new_mode, old_oid, new_oid, status = details[1:].split()

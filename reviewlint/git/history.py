@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reviewlint.core.change import Commit
 from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.text import decode
-from reviewlint.git.process import path_text
+from reviewlint.git.process import text_records
 from reviewlint.git.workspace import Workspace
 
 _DEEPEN = "Fetch more history: `git fetch --unshallow`, or `fetch-depth: 0` in actions/checkout."
@@ -99,7 +99,7 @@ def line_counts(workspace: Workspace, commits: Sequence[str]) -> dict[str, dict[
         return {oid: files for found in readable for oid, files in found.items()}
     counts: dict[str, dict[str, int]] = {}
     files: dict[str, int] = {}
-    fields = iter(path_text(listing).split("\0")[:-1])
+    fields = iter(text_records(listing))
     for field in fields:
         if "\t" not in field:
             files = counts[field] = {}

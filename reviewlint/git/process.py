@@ -116,5 +116,9 @@ def records(output: bytes) -> list[bytes]:
     return output.split(b"\0")[:-1]
 
 
+def text_records(output: bytes) -> list[str]:
+    return path_text(output).split("\0")[:-1]
+
+
 def nul_joined(items: Iterable[bytes]) -> bytes:
     return b"".join(item + b"\0" for item in items)

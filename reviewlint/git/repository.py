@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from reviewlint.core.errors import GitError, UserError
-from reviewlint.git.process import Git, path_text
+from reviewlint.git.process import Git, path_text, text_records
 
 
 class NotARepository(UserError):
@@ -35,14 +35,14 @@ class Repository(Struct, frozen=True):
     def files_like(self, glob: str) -> list[str]:
         """Tracked or not, unless ignored."""
         listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", glob)
-        return path_text(listing).split("\0")[:-1]
+        return text_records(listing)
 
     def tracks_anything_at(self, directory: Path) -> bool:
         """Whether the index holds a file below `directory`, or a link or submodule above it."""
         if (inside := path_within(self.root, directory)) is None:
             return False
         above, below = set(with_parents(inside.lower())), f"{inside.lower()}/".removeprefix("./")
-        tracked = path_text(self.git.run("ls-files", "-z")).lower().split("\0")[:-1]
+        tracked = map(str.lower, text_records(self.git.run("ls-files", "-z")))
         return any(path in above or path.startswith(below) for path in tracked)
 
 

@@ -9,7 +9,7 @@ from reviewlint.core.change import Blob
 from reviewlint.core.limits import POLICY_FILE_BYTES
 from reviewlint.core.text import decode
 from reviewlint.core.tree import linked_file, oversize_file
-from reviewlint.git.process import path_text
+from reviewlint.git.process import path_text, text_records
 from reviewlint.git.workspace import Workspace
 
 _KINDS: dict[str, Literal["link", "submodule"]] = {"120000": "link", "160000": "submodule"}
@@ -38,8 +38,7 @@ class GitTree:
 
     @cached_property
     def _entries(self) -> dict[str, str]:
-        listing = path_text(self._listing())
-        parts = (record.partition("\t") for record in listing.split("\0")[:-1])
+        parts = (record.partition("\t") for record in text_records(self._listing()))
         return {path: details for details, _, path in parts}
 
     def without(self, paths: Container[str]) -> "GitTree":

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Report
-from reviewlint.core.secrets import MASK
 from reviewlint.core.source import QUOTED_LINE_LENGTH
 from reviewlint.core.text import count, printable
 from reviewlint.report import markdown
@@ -105,8 +104,7 @@ def _committable_suggestion(finding: Finding) -> str | None:
     """None if one click would commit a mask, or a line that was cut or spelled out for show."""
     code, existing = finding.suggestion_code or "", finding.existing_code or ""
     altered = (
-        MASK in code
-        or MASK in existing
+        finding.holds_mask
         or printable(code) != code
         or any(len(line) >= QUOTED_LINE_LENGTH for line in existing.split("\n"))
     )

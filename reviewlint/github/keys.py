@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-from reviewlint.config.layers import combine, environment_layer, flag_layer, user_layer
+from reviewlint.config.layers import user_settings
 from reviewlint.core.errors import UserError
 from reviewlint.engines.registry import BUILTIN
 
@@ -20,7 +20,7 @@ KEY_VARIABLES = {
 
 def install_key(key: str, flags: Mapping[str, object]) -> str | None:
     """Put `key` where the engine looks for it. Returns that variable's name if it stays empty."""
-    settings = combine(flag_layer(flags), environment_layer(), user_layer())
+    settings = user_settings(flags)
     engine = settings.engine.lower()
     variable = None if engine == BUILTIN else settings.api_key_env or KEY_VARIABLES.get(engine)
     if key and not variable:

@@ -13,6 +13,11 @@ CONFIG_FILE = ".pre-commit-config.yaml"
 # In the order in which prek looks for them. pre-commit reads only its own.
 RUNNER_FILES = ("prek.toml", CONFIG_FILE, ".pre-commit-config.yml")
 HOOK_ID = "reviewlint"
+HOOK_IDS = {
+    "pre-commit": HOOK_ID,
+    "pre-push": f"{HOOK_ID}-push",
+    "post-commit": f"{HOOK_ID}-detach",
+}
 _BOM = "\ufeff"
 _LOCAL_HOOK = {
     "id": HOOK_ID,
@@ -80,7 +85,7 @@ def _hook_ids(entry: Any) -> list[str]:
 
 
 def _is_ours(entry: Any) -> bool:
-    has_sibling = {f"{HOOK_ID}-push", f"{HOOK_ID}-detach"}.intersection(_hook_ids(entry))
+    has_sibling = set(HOOK_IDS.values()).intersection(_hook_ids(entry))
     return bool(has_sibling) and entry["repo"] != "local"
 
 

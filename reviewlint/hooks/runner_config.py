@@ -16,15 +16,10 @@ from reviewlint.config.layers import read_toml
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import BRACE_EXPANSIONS
 from reviewlint.core.text import decode
-from reviewlint.hooks.config_file import CONFIG_FILE, HOOK_ID, RUNNER_FILES
+from reviewlint.hooks.config_file import CONFIG_FILE, HOOK_IDS, RUNNER_FILES
 from reviewlint.hooks.runner import Runner, is_under_runner
 from reviewlint.ruleset.yaml_reader import read_yaml
 
-HOOK_IDS = {
-    "pre-commit": HOOK_ID,
-    "pre-push": f"{HOOK_ID}-push",
-    "post-commit": f"{HOOK_ID}-detach",
-}
 _TYPE_FILTERS = ("types", "types_or", "exclude_types")
 
 Table = dict[str, Any]

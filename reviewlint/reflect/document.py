@@ -7,6 +7,7 @@ from reviewlint.engines.registry import BUILTIN
 from reviewlint.reflect.drafts import DRAFTS_FILE
 from reviewlint.reflect.result import Lesson, Result
 from reviewlint.report.markup import code, prose
+from reviewlint.report.summary import describe_engine
 
 _HEADINGS = {
     "communication_gap": "Communication gaps",
@@ -39,9 +40,8 @@ def overview(result: Result) -> str:
     opening = f"Incomplete. {read}" if result.errors else read
     if manifest.engine == BUILTIN:
         return f"{opening} No model ran; with --engine, one looks for causes and drafts rules."
-    details = " at ".join(filter(None, (manifest.model, manifest.host)))
     return (
-        f"{opening} Engine {manifest.engine}{f' ({details})' if details else ''}: "
+        f"{opening} Engine {describe_engine(manifest.engine, manifest.model, manifest.host)}: "
         f"{usage.input_tokens + usage.output_tokens:,} tokens in "
         f"{count(usage.requests, 'request')}, {usage.cache_hits:,} from the cache."
     )

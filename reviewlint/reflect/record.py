@@ -8,7 +8,6 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import estimate_tokens, one_line
-from reviewlint.reflect.tally import is_suppressed
 from reviewlint.reflect.transcripts import Transcript
 from reviewlint.review.prompts import as_data, place_of, section, sections
 
@@ -87,5 +86,5 @@ def _finding_entry(label: str, finding: Finding) -> Entry:
     )
     # A report that the user names may come from anywhere, so it is masked again.
     text = " | ".join(one_line(mask(part), _PART_LENGTH) for part in parts if part)
-    kind = "suppressed finding" if is_suppressed(finding) else f"{finding.severity} finding"
+    kind = "suppressed finding" if finding.is_suppressed else f"{finding.severity} finding"
     return Entry(label, _FINDINGS, kind, text, f"{finding.rule_id} at {place}")

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from reviewlint.core.report import Finding
 
-_SUPPRESSED = ("suppression", "new_suppression")
 # A model's mistakes, which say nothing about the code.
 _FALSE = ("low_confidence", "refuted")
 _RECURS_FROM = 2
@@ -36,14 +35,12 @@ def distinct(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in latest.values() if finding.dismissal not in _FALSE]
 
 
-def is_suppressed(finding: Finding) -> bool:
-    return finding.dismissal in _SUPPRESSED
-
-
 def tally(findings: Sequence[Finding]) -> Tally:
-    standing = [finding for finding in findings if not is_suppressed(finding)]
+    standing = [finding for finding in findings if not finding.is_suppressed]
     totals = Counter(finding.rule_id for finding in findings)
-    suppressed = _recurring(filter(is_suppressed, findings), lambda finding: finding.rule_id)
+    suppressed = _recurring(
+        (f for f in findings if f.is_suppressed), lambda finding: finding.rule_id
+    )
     return Tally(
         findings=len(findings),
         suppressed=len(findings) - len(standing),

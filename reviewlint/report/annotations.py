@@ -41,7 +41,6 @@ def _level(finding: Finding) -> str:
 
 
 def _annotation(level: str, finding: Finding, message: str, prefix: str = "") -> str:
-    remarks = "".join(f" ({remark})" for remark in summary.remarks_on(finding))
     # GitHub takes columns only within a single line.
     has_columns = finding.start_line == finding.end_line and finding.start_column
     return command(
@@ -53,5 +52,5 @@ def _annotation(level: str, finding: Finding, message: str, prefix: str = "") ->
         endLine=finding.end_line,
         col=has_columns and finding.start_column,
         endColumn=has_columns and finding.end_column,
-        title=f"reviewlint: {prefix}{finding.severity}[{one_line(finding.rule_id)}]{remarks}",
+        title=f"reviewlint: {prefix}{summary.label_of(finding)}{summary.remarks_on(finding)}",
     )

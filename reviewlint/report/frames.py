@@ -7,7 +7,7 @@ from reviewlint.core.report import Finding, RuleInfo
 from reviewlint.core.secrets import MASK
 from reviewlint.core.text import inert, one_line
 from reviewlint.report.formats import Style
-from reviewlint.report.summary import place_of, remarks_on
+from reviewlint.report.summary import label_of, place_of, remarks_on
 
 _COLORS = {"critical": "magenta", "high": "red", "medium": "yellow", "low": "cyan"}
 # Enough of a fingerprint to name a finding to `fix` and `ask`.
@@ -20,9 +20,8 @@ def paint(text: str, style: Style, color: str | None = None, *, bold: bool = Fal
 
 
 def finding_line(finding: Finding) -> str:
-    remarks = "".join(f" ({remark})" for remark in remarks_on(finding))
-    label = f"{finding.severity}[{one_line(finding.rule_id)}]"
-    return inert(f"{place_of(finding)}: {label}{remarks} {one_line(finding.content)}")
+    label = label_of(finding) + remarks_on(finding)
+    return inert(f"{place_of(finding)}: {label} {one_line(finding.content)}")
 
 
 def terse_finding(finding: Finding) -> list[str]:
@@ -38,11 +37,11 @@ def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[
     first, *more = finding.content.split("\n")
     fix = finding.suggestion_code.split("\n") if finding.suggestion_code else []
     margin = " " * len(str(finding.end_line + len(fix)))
-    label = paint(f"{finding.severity}[{one_line(finding.rule_id)}]", style, color, bold=True)
-    remarks = "".join(f" ({remark})" for remark in remarks_on(finding))
+    label = paint(label_of(finding), style, color, bold=True)
     lines = [
         label + paint(f": {first}", style, bold=True),
-        paint(f"{margin}--> ", style, "blue") + paint(place_of(finding) + remarks, style),
+        paint(f"{margin}--> ", style, "blue")
+        + paint(place_of(finding) + remarks_on(finding), style),
         *_source(finding, margin, style, color),
     ]
 

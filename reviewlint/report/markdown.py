@@ -34,8 +34,8 @@ def document(report: Report, limit: int | None = None, commented: Container[str]
 
 
 def heading(finding: Finding) -> str:
-    remarks = ["blocking"] if finding.gates else summary.remarks_on(finding)
-    return f"**{finding.severity}** {code(finding.rule_id)}{''.join(f' ({r})' for r in remarks)}"
+    remarks = " (blocking)" if finding.gates else summary.remarks_on(finding)
+    return f"**{finding.severity}** {code(finding.rule_id)}{remarks}"
 
 
 def excerpt(finding: Finding) -> str:

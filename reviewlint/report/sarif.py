@@ -8,7 +8,6 @@ import sarif_om as sarif
 
 from reviewlint.core.levels import Severity, rank
 from reviewlint.core.report import FileResult, Finding, Report, RuleInfo
-from reviewlint.core.secrets import MASK
 from reviewlint.core.text import printable
 from reviewlint.report.formats import Style
 from reviewlint.report.json_format import as_json
@@ -96,7 +95,7 @@ def _region(finding: Finding, line: int) -> Any:
 
 def _fixes(finding: Finding, path: str) -> list[Any] | None:
     code = finding.suggestion_code
-    if not code or MASK in code or MASK in (finding.existing_code or ""):
+    if not code or finding.holds_mask:
         return None
     replacement = sarif.Replacement(
         deleted_region=sarif.Region(start_line=finding.start_line, end_line=finding.end_line),

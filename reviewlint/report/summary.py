@@ -96,9 +96,14 @@ def place_of(finding: Finding) -> str:
     return ":".join([shown_path(finding.path), *map(str, numbers)])
 
 
-def remarks_on(finding: Finding) -> list[str]:
-    return [
-        remark
+def label_of(finding: Finding) -> str:
+    return f"{finding.severity}[{one_line(finding.rule_id)}]"
+
+
+def remarks_on(finding: Finding) -> str:
+    """Each in brackets, after a space."""
+    return "".join(
+        f" ({remark})"
         for remark, holds in (
             ("pre-existing, does not block", finding.pre_existing),
             ("in the baseline", finding.baseline_state == "unchanged"),
@@ -106,7 +111,7 @@ def remarks_on(finding: Finding) -> list[str]:
             ("medium confidence", finding.confidence == "medium"),
         )
         if holds
-    ]
+    )
 
 
 def design_lines(review: DesignReview | None) -> list[str]:

@@ -52,7 +52,7 @@ def settled_findings(report: Report) -> list[Finding]:
     """Of a resumed report: what needs no second look. Suppression and baseline are redone."""
     failed = {file.path for file in report.failed_files}
     return [
-        replace(f, dismissal=None, reason=None) if "suppression" in (f.dismissal or "") else f
+        replace(f, dismissal=None, reason=None) if f.is_suppressed else f
         for f in (replace(f, baseline_state=None) for f in (*report.findings, *report.dismissed))
         if f.path not in failed and f.source != "sarif"
     ]
@@ -63,7 +63,7 @@ def open_findings(plan: Plan) -> list[Finding]:
     carried: list[Finding] = []
     if previous := plan.job.previous:
         # A suppression may have been taken back since.
-        suppressed = [f for f in previous.dismissed if "suppression" in (f.dismissal or "")]
+        suppressed = [f for f in previous.dismissed if f.is_suppressed]
         carried += _relocated((*previous.findings, *suppressed), previous, plan)
     if resumed := plan.job.resume:
         failed = {file.path for file in resumed.failed_files}

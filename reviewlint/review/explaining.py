@@ -10,7 +10,6 @@ from reviewlint.core.globs import matches
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import digest, shown_path
-from reviewlint.engines.base import EngineError, Failure
 from reviewlint.git.repository import Repository
 from reviewlint.report.summary import engine_name
 from reviewlint.review import prompts
@@ -94,4 +93,4 @@ class Explainer:
         try:
             return self._asker.ask(question).answer
         finally:
-            self.engines.stop(EngineError(Failure.CANCELLED, "the run was interrupted"))
+            self.engines.close()

@@ -17,7 +17,14 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.limits import BACKGROUND_TOKENS, POLICY_FILE_BYTES, REPORT_BYTES
 from reviewlint.core.report import Report
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import BYTES_PER_TOKEN, decode, estimate_tokens, printable, split_lines
+from reviewlint.core.text import (
+    BYTES_PER_TOKEN,
+    decode,
+    estimate_tokens,
+    lines_within,
+    printable,
+    split_lines,
+)
 from reviewlint.core.tree import DiskTree, Tree, path_inside, read_required
 from reviewlint.git.repository import path_within, with_parents
 from reviewlint.git.trees import GitTree
@@ -105,9 +112,7 @@ class Policy:
         room = min(_CONVENTION_TOKENS, self.settings.max_tokens // 8) * BYTES_PER_TOKEN
         for name in CONVENTION_FILES:
             with suppress(UserError):  # one of them is often a link to another
-                text = _prompt_text(self.tree.read(name) or b"")
-                if len(text.encode()) > room:
-                    text = decode(text.encode()[:room]).rpartition("\n")[0]
+                text = lines_within(_prompt_text(self.tree.read(name) or b""), room)
                 if text and text not in conventions.values() and not self.rules.excluded_by(name):
                     conventions[name] = text
                     room -= len(text.encode())

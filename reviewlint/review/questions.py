@@ -8,7 +8,13 @@ from itertools import chain
 
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import BYTES_PER_TOKEN, decode, estimate_tokens, one_line, shown_path
+from reviewlint.core.text import (
+    BYTES_PER_TOKEN,
+    estimate_tokens,
+    lines_within,
+    one_line,
+    shown_path,
+)
 from reviewlint.plan import lookup
 from reviewlint.plan.context import (
     ContextBudget,
@@ -77,10 +83,7 @@ class Questions:
         if number > 1:
             room = self.room(_files_of(group)) - sum(part.tokens for part in group)
             listed = prompts.finding_lines(found[:_LISTED_FINDINGS])
-            if estimate_tokens(listed) > room:
-                listed = decode(listed.encode()[: max(0, room) * BYTES_PER_TOKEN]).rpartition("\n")[
-                    0
-                ]
+            listed = lines_within(listed, room * BYTES_PER_TOKEN)
             listed = listed or ("Too much to list." if found else "Nothing.")
             ending = section(f"Found before round {number}", f"{listed}\n{prompts.LATER_ROUND}")
         code = self.code(group, number, needs, estimate_tokens(ending))

@@ -3,15 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from reviewlint.config.layers import (
-    PYPROJECT,
-    REPOSITORY_CONFIG,
-    combine,
-    environment_layer,
-    flag_layer,
-    repository_layer,
-    user_layer,
-)
+from reviewlint.config.layers import PYPROJECT, REPOSITORY_CONFIG, repository_layer, user_settings
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Report
 from reviewlint.git.change import Change
@@ -37,7 +29,7 @@ def policy_for(
 
     if change.trusted_tree is None:
         return load(change.tree if change.selection.mode == "staged" else None, None)
-    if combine(flag_layer(flags), environment_layer(), user_layer()).config_from == "head":
+    if user_settings(flags).config_from == "head":
         return load(change.tree, None)
     trusted, notes = change.trusted_tree, []
     while True:

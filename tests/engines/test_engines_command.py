@@ -3,9 +3,7 @@
 import json
 import re
 
-import pytest
-
-from reviewlint.engines.base import EngineError, EngineOptions
+from reviewlint.engines.base import EngineOptions
 from reviewlint.engines.opencode import OpenCode
 from tests.engines.mock_api import MockApi
 
@@ -93,6 +91,7 @@ def test_a_cli_can_be_run_for_its_stdout(desk, monkeypatch):
     monkeypatch.setattr("os.environ", desk.env)
     desk.stand_in("opencode", says={"export": [0, "é" * 100_000]}, fail=[1, "Error: no such id"])
     opencode = OpenCode(EngineOptions(name="opencode"))
-    assert opencode.stdout_of(["export"], timeout=60) == "é" * 100_000 + "\n"
-    with pytest.raises(EngineError, match="no such id"):
-        opencode.stdout_of(["other"], timeout=60)
+    assert opencode.run(["export"], timeout=60).stdout == "é" * 100_000 + "\n"
+    failed = opencode.run(["other"], timeout=60)
+    assert failed.exit_code == 1
+    assert "no such id" in str(opencode.unexplained(failed))

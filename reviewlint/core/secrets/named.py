@@ -42,7 +42,7 @@ _NOT_A_SECRET = (
     r"|[\^~<>=v]*\d+\.\d+\.\d|[~.]{0,2}/[a-z_.-]+(?:/|$)|\w+://"
 )
 _LINE_OF_NAME = rf"{GUTTER}?[ \t]*+(?:- |export )?[\w.-]*+"
-_MENTIONS_SECRET = r"(?i)pass|pwd|secret|token|key|credential|auth"
+_MENTIONS_SECRET = "(?i)" + "|".join(_NAME_WORDS)
 _Strength = Literal["password", "token", "weak"]
 
 

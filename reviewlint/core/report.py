@@ -50,6 +50,8 @@ class Finding(Struct, frozen=True, kw_only=True):
         Literal["low_confidence", "refuted", "addressed", "suppression", "new_suppression"] | None
     ) = None
     reason: str | None = None
+    # For a blocking finding, what to do if it is wrong: "add: COMMENT", say.
+    advice: str | None = None
 
     @property
     def is_suppressed(self) -> bool:

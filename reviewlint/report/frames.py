@@ -2,7 +2,6 @@
 
 import click
 
-from reviewlint.core.comments import silencing_comment
 from reviewlint.core.report import Finding, RuleInfo
 from reviewlint.core.secrets import MASK
 from reviewlint.core.text import inert, one_line
@@ -56,8 +55,9 @@ def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[
         note("fix", f"reviewlint fix last {_short_id(finding)}")
         for number, row in enumerate(fix, finding.start_line):
             lines.append(paint(f"{number:>{len(margin)}} + {row.expandtabs(4)}", style, "green"))
-    if finding.gates and (comment := silencing_comment(finding)):
-        note("if it is wrong, add", one_line(comment))
+    if finding.gates and finding.advice:
+        action, _, text = one_line(finding.advice).partition(": ")
+        note(f"if it is wrong, {action}", text)
     return lines
 
 

@@ -19,6 +19,7 @@ from reviewlint.core.report import (
 from reviewlint.core.secrets import mask
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import count, one_line
+from reviewlint.findings.advice import advice_for
 from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 from reviewlint.findings.suppression import Suppressions
@@ -75,7 +76,7 @@ def assemble(plan: Plan, results: Results, error: str | None) -> Report:
         ),
         rules=_cited_rules(plan, (*findings, *dismissed)),
         files=files,
-        findings=findings,
+        findings=tuple(_with_advice(plan, finding) for finding in findings),
         dismissed=dismissed,
         usage=results.usage,
         notes=tuple(dict.fromkeys([*plan.notes, *results.notes, *suppressions.notes])),
@@ -97,6 +98,12 @@ def sorted_out(
     dismissed = merge_duplicates(finding for finding in judged if finding.dismissal)
     final = finalized([*(f for f in judged if not f.dismissal), *dismissed], fail_on)
     return tuple(f for f in final if not f.dismissal), tuple(f for f in final if f.dismissal)
+
+
+def _with_advice(plan: Plan, finding: Finding) -> Finding:
+    if not finding.gates or finding.advice:
+        return finding
+    return replace(finding, advice=advice_for(finding, plan.revision.source(finding.path or "")))
 
 
 def _suppressions(plan: Plan) -> Suppressions:

@@ -10,6 +10,7 @@ ROWS = [
     {"cli"},
     {"github", "hooks", "reflect"},
     {"review"},
+    {"policy"},
     {"plan", "findings", "report"},
     {"ruleset", "engines"},
     {"config", "git", "syntax"},

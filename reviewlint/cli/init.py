@@ -50,7 +50,7 @@ def command(hook: bool, action: bool, skill: bool, yes: bool, **options: Any) ->
         say("This is not a git repository, so no policy is written.")
         return PASSED
     root = repository.root
-    say(*starters.add_policy(root))
+    say(*starters.add_policy(repository))
     if hook:
         say(starters.add_hook(root, *starters.origin(options["repo"], options["rev"])))
     if action:

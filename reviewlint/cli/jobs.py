@@ -96,8 +96,7 @@ def make_job(
     )
     if resume and selection == Selection() and resume.manifest.selection.mode != "scan":
         selection = resume.manifest.selection
-    reads_disk = selection.mode in ("worktree", "scan")
-    outputs = (path_within(root_of(source), file) for file in output_files(options) if reads_disk)
+    outputs = (path_within(root_of(source), file) for file in output_files(options))
     return Job(
         source=source,
         selection=selection,

@@ -19,6 +19,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.text import shown_path
 from reviewlint.git.repository import Repository
+from reviewlint.policy.trust import checkout_policy
 from reviewlint.reflect.document import markdown
 from reviewlint.reflect.drafts import DRAFTS_FILE
 from reviewlint.reflect.result import Result
@@ -72,7 +73,10 @@ def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> i
     if taken := [name for name in _FILES if out_dir and (out_dir / name).exists()]:
         raise UserError(f"{out_dir} already holds {taken[0]}. Name another --out-dir.")
     place = here()
-    reflector = Reflector(place, settings_among(options))
+    policy = click.get_current_context().with_resource(
+        checkout_policy(place, settings_among(options))
+    )
+    reflector = Reflector(place, policy)
     if reflector.has_model and out_dir is None:
         if not isinstance(place, Repository):
             raise UserError("outside a repository, name a place for the results with --out-dir.")

@@ -8,12 +8,13 @@ import click
 from reviewlint.cli.exit_codes import FINDINGS, PASSED
 from reviewlint.cli.jobs import here, root_of
 from reviewlint.cli.options import choice, rule_options, settings_among
-from reviewlint.cli.terminal import emit, say
+from reviewlint.cli.terminal import emit, say, warn
 from reviewlint.core.text import count, decode, one_line, shown_path
 from reviewlint.git.repository import Repository, paths_within
 from reviewlint.plan.filter import Filter
+from reviewlint.policy.rule_names import RuleNames
+from reviewlint.policy.trust import checkout_policy
 from reviewlint.report.json_format import as_json
-from reviewlint.review.policy import Policy
 from reviewlint.ruleset.examples import example_failures
 from reviewlint.ruleset.layering import BUILT_IN, DIRECTORY, Placed
 from reviewlint.syntax.languages import language_of
@@ -32,15 +33,16 @@ def command() -> None:
 @format_option
 def check(path: Path, format_name: str | None, **options: Any) -> int:
     """Show which rules and layers apply to PATH, and why."""
-    root = root_of(here())
-    policy = Policy(root, settings_among(options))
-    (inside,) = paths_within(root, [str(path)])
+    source = here()
+    (inside,) = paths_within(root_of(source), [str(path)])
     start = b""
     if path.is_file() and not path.is_symlink():
         with path.open("rb") as file:
             start = file.readline(200)
-    excluding, including = policy.rules.excluded_by(inside), policy.rules.included_by(inside)
-    skip = Filter(policy.rules, policy.attributes).skip_by_path(inside)
+    with checkout_policy(source, settings_among(options), [inside]) as policy:
+        excluding, including = policy.rules.excluded_by(inside), policy.rules.included_by(inside)
+        skip = Filter(policy.rules, policy.attributes, policy.tree).skip_by_path(inside)
+    warn(*(f"note: {note}" for note in RuleNames(policy.rules).notes_on_disabled([inside])))
     rules = [] if excluding else policy.rules.explain(inside, language_of(inside, decode(start)))
     layers = [f"{x.kind}: {x.name}" for x in policy.rules.layers(inside)] + [BUILT_IN]
     if format_name == "json":
@@ -102,9 +104,9 @@ def test(ids: tuple[str, ...], **options: Any) -> int:
 
 def _catalogue(options: dict[str, Any]) -> list[Placed]:
     source = here()
-    policy = Policy(root_of(source), settings_among(options))
     nested = source.files_like(f"*/{DIRECTORY}rules.*") if isinstance(source, Repository) else []
-    return policy.rules.catalogue(nested)
+    with checkout_policy(source, settings_among(options)) as policy:
+        return policy.rules.catalogue(nested)
 
 
 def _row(placed: Placed) -> str:

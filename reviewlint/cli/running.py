@@ -48,7 +48,8 @@ def review(
 
 def _refuse_empty_checkout(plan: Plan) -> None:
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
-    if in_ci and plan.job.selection.mode == "worktree" and not plan.files:
+    has_change = any(file.path not in plan.change.snapshot.edited_submodules for file in plan.files)
+    if in_ci and plan.job.selection.mode == "worktree" and not has_change:
         raise UserError(
             "CI is set and the working tree has no change, so nothing would be reviewed. "
             "Name the commits with --from, as in `--from origin/main`."

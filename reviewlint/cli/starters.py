@@ -13,6 +13,9 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.tree import DiskTree, linked_file
 from reviewlint.git.origin import remote_and_commit
+from reviewlint.git.repository import Repository
+from reviewlint.git.snapshot import checkout
+from reviewlint.git.workspace import open_workspace
 from reviewlint.github.workflow import starter_workflow
 from reviewlint.hooks.config_file import CONFIG_FILE, RUNNER_FILES, with_hook, with_hook_in_toml
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES
@@ -24,16 +27,21 @@ _SKILL_DIRECTORIES = (".claude/skills", ".agents/skills")
 _UNKNOWN_ACTION = "OWNER/reviewlint@REF"
 
 
-def add_policy(root: Path) -> list[str]:
-    table = pyproject_table(DiskTree(root).read(PYPROJECT) or b"", PYPROJECT)
+def add_policy(repository: Repository) -> list[str]:
+    with open_workspace(repository) as workspace:
+        # A new file would take the place of one that a sparse checkout keeps off the disk.
+        tree = checkout(workspace)
+        present = {DIRECTORY + name for name in tree.entries(DIRECTORY)}
+        if pyproject_table(tree.read(PYPROJECT) or b"", PYPROJECT) is not None:
+            config = f"[tool.reviewlint] in {PYPROJECT}"
+            present.add(config)
+        else:
+            config = REPOSITORY_CONFIG
     rule_files = [DIRECTORY + name for name in RULE_FILES]
-    rule_file = next((path for path in rule_files if (root / path).exists()), rule_files[0])
+    rule_file = next((path for path in rule_files if path in present), rule_files[0])
     return [
-        # A new config file would hide that table.
-        f"Kept [tool.reviewlint] in {PYPROJECT}."
-        if table is not None
-        else _create(root, REPOSITORY_CONFIG, _template("config.toml")),
-        _create(root, rule_file, _template("rules.yaml")),
+        f"Kept {path}." if path in present else _create(repository.root, path, _template(template))
+        for path, template in ((config, "config.toml"), (rule_file, "rules.yaml"))
     ]
 
 
@@ -74,9 +82,9 @@ def origin(repo: str | None, rev: str | None) -> tuple[str, str]:
     if "vcs_info" in installed:
         url, commit = installed["url"], installed["vcs_info"]["commit_id"]
     elif "dir_info" in installed:
-        checkout = Path(url2pathname(urlsplit(installed["url"]).path))
-        remote, commit = remote_and_commit(checkout) if checkout.is_dir() else ("", "")
-        url = remote or (str(checkout) if commit else "")
+        clone = Path(url2pathname(urlsplit(installed["url"]).path))
+        remote, commit = remote_and_commit(clone) if clone.is_dir() else ("", "")
+        url = remote or (str(clone) if commit else "")
     if repo and not (rev or commit):
         raise UserError("--repo needs --rev, the tag or commit to pin.")
     without_credentials = re.sub(r"^(https?://)[^/]*@", r"\1", url)

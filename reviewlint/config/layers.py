@@ -9,7 +9,7 @@ import msgspec
 
 from reviewlint.config.settings import ENGINE_DETAILS, USER_ONLY, AutoDesignReview, Settings
 from reviewlint.core.documents import key_name, nearest, to_record
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import UserError, blaming
 from reviewlint.core.globs import check_globs
 from reviewlint.core.regexes import check_regex
 from reviewlint.core.text import decode
@@ -25,6 +25,8 @@ class Layer(NamedTuple):
     values: dict[str, Any]
     # Where the layer's file settings start from. None is the working directory.
     tree: Tree | None = None
+    # The file in that tree that holds the values.
+    file: str = ""
 
 
 def user_directory() -> Path:
@@ -65,14 +67,18 @@ def user_layer() -> Layer:
 
 
 def repository_layer(tree: Tree) -> Layer:
-    if (data := tree.read(REPOSITORY_CONFIG)) is not None:
-        where = tree.name(REPOSITORY_CONFIG)
-        table = read_toml(data, where)
-    elif (data := tree.read(PYPROJECT)) and "reviewlint" in decode(data):
-        where = f"[tool.reviewlint] in {tree.name(PYPROJECT)}"
-        table = pyproject_table(data, tree.name(PYPROJECT)) or {}
-    else:
-        return Layer({}, tree)
+    with blaming(REPOSITORY_CONFIG):
+        if (data := tree.read(REPOSITORY_CONFIG)) is not None:
+            where = tree.name(REPOSITORY_CONFIG)
+            return Layer(_policy_values(read_toml(data, where), where), tree, REPOSITORY_CONFIG)
+    with blaming(PYPROJECT):
+        data, name = tree.read(PYPROJECT) or b"", tree.name(PYPROJECT)
+        if "reviewlint" in decode(data) and (table := pyproject_table(data, name)) is not None:
+            return Layer(_policy_values(table, f"[tool.reviewlint] in {name}"), tree, PYPROJECT)
+    return Layer({}, tree)
+
+
+def _policy_values(table: Any, where: str) -> dict[str, Any]:
     values = _validated(table, where)
     for key in (*values, *(f"{_TABLE}.{name}" for name in values.get(_TABLE, ()))):
         if key in USER_ONLY:
@@ -81,7 +87,7 @@ def repository_layer(tree: Tree) -> Layer:
                 f"goes. Use a flag, {_PREFIX}{key.replace('.', '_').upper()}, "
                 f"or the user's config, {user_directory() / 'config.toml'}."
             )
-    return Layer(values, tree)
+    return values
 
 
 def combine(*layers: Layer) -> Settings:

@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 
-def matches(globs: Sequence[str], path: str) -> bool:
+def matches(globs: Sequence[str], path: str, *, ignore_case: bool = False) -> bool:
     """pathspec is slow to import and to compile, so a path first has to hold a glob's text."""
-    key = tuple(globs)
+    key = tuple(map(str.lower, globs) if ignore_case else globs)
+    path = path.lower() if ignore_case else path
     return (
         bool(key) and any(map(path.__contains__, _literals(key))) and _compile(key).match_file(path)
     )

@@ -52,6 +52,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     reason: str | None = None
     # For a blocking finding, what to do if it is wrong: "add: COMMENT", say.
     advice: str | None = None
+    # It is suppressed by the very change under review.
+    waived: bool = False
+    # Tells apart the secrets behind a mask. Stored only for those that nobody could guess.
+    value_digests: tuple[str, ...] = ()
+    # For a secret that is gone again, the commit that added it.
+    commit: str | None = None
 
     @property
     def is_suppressed(self) -> bool:

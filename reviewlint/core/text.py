@@ -2,10 +2,12 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 
 import webencodings
 
 BYTES_PER_TOKEN = 4
+_NAMED_FILES = 10
 
 # Whatever could move a cursor, end a line, reorder text or fail to encode. Tab and LF stay.
 _UNPRINTABLE = re.compile(
@@ -65,3 +67,9 @@ def digest(*parts: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def named_files(paths: Sequence[str]) -> str:
+    """The first few, and how many more."""
+    more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
+    return ", ".join(map(shown_path, paths[:_NAMED_FILES])) + more

@@ -5,7 +5,7 @@ import posixpath
 from pathlib import Path
 from typing import Protocol
 
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import UserError, blaming
 from reviewlint.core.limits import MIB, POLICY_FILE_BYTES
 
 
@@ -16,16 +16,26 @@ class Tree(Protocol):
     def name(self, path: str) -> str:
         """How messages refer to the file."""
 
+    def entries(self, directory: str) -> frozenset[str]:
+        """The names in a directory, which is "" or ends in "/". Empty if there is none."""
+
 
 class DiskTree:
     def __init__(self, root: Path, *, follow_links: bool = False) -> None:
         """`follow_links` is for the user's own config, which dotfile managers link into place."""
         self.root = root.resolve()
         self._follow_links = follow_links
+        self._listed: dict[str, frozenset[str]] = {}
 
     def name(self, path: str) -> str:
         file = self.root / path
         return path if self.root == Path.cwd() else str(file)
+
+    def entries(self, directory: str) -> frozenset[str]:
+        if directory not in self._listed:
+            place = os.path.join(self.root, directory)
+            self._listed[directory] = frozenset(os.listdir(place) if os.path.isdir(place) else ())
+        return self._listed[directory]
 
     def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
         if not os.path.isfile(os.path.join(self.root, path)):  # most are not: pathlib is slower
@@ -55,6 +65,14 @@ def path_inside(directory: str, reference: str, where: str) -> str:
 
 
 def read_required(tree: Tree, path: str, where: str, limit: int = POLICY_FILE_BYTES) -> bytes:
-    if (data := tree.read(path, limit)) is None:
-        raise UserError(f"{where}: {tree.name(path)} does not exist. Create it or fix the path.")
+    with blaming(path):
+        if (data := tree.read(path, limit)) is None:
+            raise UserError(
+                f"{where}: {tree.name(path)} does not exist. Create it or fix the path."
+            )
     return data
+
+
+def directories_above(path: str) -> list[str]:
+    """For `a/b/c`: ``, `a/` and `a/b/`."""
+    return ["", *(path[: at + 1] for at, letter in enumerate(path) if letter == "/")]

@@ -58,7 +58,7 @@ class OpenAI(ApiEngine):
             raise EngineError(Failure.OUTAGE, "the provider failed during the reply", spent=reply)
         if stop == "content_filter" or choice["message"].get("refusal"):
             raise EngineError(Failure.REJECTED, "the model refused to answer", spent=reply)
-        if not _is_llama_cpp(answer) and _prompt_was_cut(request, reply.input_tokens):
+        if not _is_llama_cpp(answer) and _prompt_was_cut(request, reply.input_tokens, answer):
             problem = (
                 f"the server read only {reply.input_tokens:,} tokens of the prompt. Lower "
                 "--max-tokens, or give the model more context (Ollama: OLLAMA_CONTEXT_LENGTH)."
@@ -82,9 +82,11 @@ def _is_llama_cpp(answer: Json) -> bool:
     return bool(re.fullmatch(r"b\d+-[0-9a-f]+", str(answer.get("system_fingerprint"))))
 
 
-def _prompt_was_cut(request: Request, tokens_read: int) -> bool:
+def _prompt_was_cut(request: Request, tokens_read: int, answer: Json) -> bool:
     """Ollama cuts a prompt to its context size and answers as if nothing had happened."""
     expected = estimate_tokens(" ".join(f"{request.system} {request.prompt}".split()))
     if any(abs(tokens_read - size) <= 8 for size in _COMMON_CONTEXT_SIZES):
         return expected > 0.8 * tokens_read
+    if answer.get("system_fingerprint") == "fp_ollama":
+        return 0 < tokens_read < 0.75 * expected  # it keeps half of the context, of whatever size
     return _SMALLEST_CUSTOM_CONTEXT <= tokens_read < expected / 2

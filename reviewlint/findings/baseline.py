@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from reviewlint.core.levels import FailOn, reaches
 from reviewlint.core.report import Finding, Report
 from reviewlint.findings.matching import match_findings
+from reviewlint.findings.unmasking import ValueReader, with_values
 
 
 def against_baseline(
@@ -15,8 +16,15 @@ def against_baseline(
     fail_on: FailOn,
     renames: Mapping[str, str],
     is_gone: Callable[[str], bool],
+    content: Mapping[str, str],
+    read: ValueReader,
 ) -> list[Finding]:
-    pairs = match_findings(baseline.findings, findings, renames, is_gone)
+    pairs = match_findings(
+        with_values(baseline.findings, baseline.manifest.content, read),
+        with_values(findings, content, read),
+        renames,
+        is_gone,
+    )
     known = {
         index
         for index, old in pairs.items()
@@ -30,4 +38,6 @@ def against_baseline(
 
 def has_risen(old: Finding, new: Finding, fail_on: FailOn) -> bool:
     """A known finding is new again once its severity passes the gate."""
+    if old.source == new.source == "secret" and old.path == new.path:
+        return False  # the same value in the same place: only the rule has changed
     return reaches(new.severity, fail_on) and not reaches(old.severity, fail_on)

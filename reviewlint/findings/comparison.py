@@ -2,36 +2,42 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from reviewlint.core.change import moved_files
 from reviewlint.core.levels import FailOn
-from reviewlint.core.report import Comparison, Finding, Report
+from reviewlint.core.report import Comparison, FileResult, Finding, Report
 from reviewlint.core.source import Sources
 from reviewlint.findings.baseline import has_risen
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.matching import match_findings
 from reviewlint.findings.placing import finalized
+from reviewlint.findings.unmasking import ValueReader, with_values
 
 Fate = Literal["persisting", "resolved", "not_reviewed"]
 
 
-def compare(
-    before: Report,
-    after: Report,
-    fail_on: FailOn,
-    sources: Sources,
-    is_absent: Callable[[str], bool],
-) -> Comparison:
-    """`sources` gives a file as `after` saw it, if it can still be had.
+class ReviewedFiles(NamedTuple):
+    """What the repository still knows of the files that a report read."""
 
-    `is_absent` says whether a file outside the change of `after` did not exist then.
-    """
-    judge = Judge(before, after, sources, is_absent)
+    sources: Sources
+    # Whether a file outside the report's change did not exist then.
+    is_absent: Callable[[str], bool]
+    secrets_in: ValueReader
+
+
+def compare(before: Report, after: Report, fail_on: FailOn, files: ReviewedFiles) -> Comparison:
+    """`files` are those of `after`."""
+    judge = Judge(before, after, files)
     later = [*after.findings, *after.dismissed]
-    pairs = match_findings(before.findings, later, judge.renames, judge.is_gone)
+    pairs = match_findings(
+        with_values(before.findings, before.manifest.content, files.secrets_in),
+        with_values(later, after.manifest.content, files.secrets_in),
+        judge.renames,
+        judge.is_gone,
+    )
     fates: dict[str, list[Finding]] = {fate: [] for fate in Comparison.__struct_fields__}
     for index, finding in enumerate(later):
         old = before.findings[pairs[index]] if index in pairs else None
@@ -62,20 +68,23 @@ def is_cleared(finding: Finding) -> bool:
     return finding.dismissal in ("refuted", "addressed")
 
 
+def _was_read(file: FileResult, finding: Finding) -> bool:
+    """The secret rules read what a model is spared."""
+    is_searched = file.status == "skipped" and file.reason not in ("excluded", "binary")
+    return file.status == "reviewed" or (is_searched and finding.source == "secret")
+
+
 class Judge:
     """Decides about findings that the later report does not mention. Silence is no fix."""
 
-    def __init__(
-        self, before: Report, after: Report, sources: Sources, is_absent: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, before: Report, after: Report, files: ReviewedFiles) -> None:
         self._before, self._after = before.manifest, after.manifest
-        self._sources = sources
-        self._is_absent = is_absent
+        self._sources, self._is_absent, _ = files
         self._complete = after.status == "complete"
         self._files = {file.path: file for file in after.files}
         self._copies_resolved: Counter[tuple[str, str]] = Counter()
         edited = (p for p, oid in self._after.content.items() if oid != self._before.content.get(p))
-        self._moved = MovedCode(edited, sources)
+        self._moved = MovedCode(edited, files.sources)
         cited = {finding.path for finding in before.findings}
         gone = {p: oid for p, oid in self._before.content.items() if p in cited and self.is_gone(p)}
         self.renames = moved_files(gone, self._after.content, self._before.content) | after.renames
@@ -91,6 +100,8 @@ class Judge:
 
     def _fate_in_place(self, finding: Finding) -> Fate:
         looked_for = finding.source != "model" or self._after.engine != "builtin"
+        if finding.commit:  # only rewriting the history takes it out
+            return "resolved" if self._same_base and self._complete else "not_reviewed"
         if finding.path is None:
             return "persisting" if looked_for and self._complete else "not_reviewed"
         path = self.renames.get(finding.path, finding.path)
@@ -103,7 +114,7 @@ class Judge:
             ) and self._after.selection.covers(path)
             return "resolved" if reverted and not finding.pre_existing else "not_reviewed"
         file = self._files.get(path)
-        if not looked_for or file is None or file.status != "reviewed":
+        if not looked_for or file is None or not _was_read(file, finding):
             return "not_reviewed"
         if self._before.content.get(finding.path) == self._after.content[path]:
             return "persisting"

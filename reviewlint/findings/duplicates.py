@@ -40,6 +40,8 @@ def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
 def are_duplicates(one: Finding, other: Finding) -> bool:
     if one.path != other.path or one.start_line > other.end_line or other.start_line > one.end_line:
         return False
+    if one.commit or other.commit:
+        return (one.fingerprint, one.content) == (other.fingerprint, other.content)
     if one.source == other.source != "model":
         same_place = (one.start_line, one.start_column) == (other.start_line, other.start_column)
         return same_place and (one.rule_id == other.rule_id or one.content == other.content)
@@ -50,7 +52,7 @@ def are_duplicates(one: Finding, other: Finding) -> bool:
     if one.source != other.source and one.category == other.category:
         model, rule = (one, other) if one.source == "model" else (other, one)
         if model.source != "model" and rule.category == "security":
-            return True  # two linters, one weakness
+            return "sarif" in (one.source, other.source)  # two linters, one weakness
         subject = _words(re.sub(r"^[^-/]*|[-/_.]", " ", rule.rule_id))
         if model.source == "model" and subject & _words(model.content):
             return True

@@ -8,6 +8,7 @@ from reviewlint.core.comments import bare, without_comment
 from reviewlint.core.report import Finding
 from reviewlint.findings.duplicates import worded_alike
 from reviewlint.findings.placing import family
+from reviewlint.findings.unmasking import may_hide_the_same
 
 # Shorter lines, such as a closing bracket, say nothing about which finding this is.
 _TELLING_LENGTH = 8
@@ -23,12 +24,18 @@ def match_findings(
     """The index in `before` of each finding of `after` that is not new. One to one.
 
     `renames` maps old paths to new ones. A finding in a file that `is_gone` may be anywhere now.
+    Both sides should have been through `with_values`.
     """
     renames = renames or {}
     paths = {old.path: renames.get(old.path or "", old.path) for old in before}
     lost = {path for path in paths.values() if path and is_gone(path)}
     matcher = _Matcher(before, after)
     matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], _identical)
+    matcher.pair(
+        lambda old: [(paths[old.path], old.value_digests)] if _is_known_secret(old) else [],
+        lambda new: [(new.path, new.value_digests)] if _is_known_secret(new) else [],
+        lambda old, new: True,
+    )
     matcher.pair(
         lambda old: [(paths[old.path], family(old), _code(old))] if _code(old) else [],
         lambda new: [(new.path, family(new), _code(new))],
@@ -74,7 +81,11 @@ class _Matcher:
         for index, new in enumerate(self._after):
             for key in () if index in self.pairs or not waiting else new_keys(new):
                 queue = waiting.get(key, deque())
-                free = (old for old in islice(queue, _CANDIDATES) if old not in taken)
+                free = (
+                    old
+                    for old in islice(queue, _CANDIDATES)
+                    if old not in taken and may_hide_the_same(self._before[old], new)
+                )
                 found = next((old for old in free if agree(self._before[old], new)), None)
                 if found is not None:
                     queue.remove(found)
@@ -89,7 +100,7 @@ def _without_extra_copies(
     """If code occurs more often than it did, that many of the findings on it are new."""
 
     def key(finding: Finding) -> Hashable:
-        return finding.path, family(finding), _code(finding)
+        return finding.path, family(finding), _code(finding), finding.value_digests
 
     known_new = Counter(key(new) for index, new in enumerate(after) if index not in pairs)
     kept = {}
@@ -104,6 +115,10 @@ def _without_extra_copies(
         else:
             kept[index] = old_index
     return kept
+
+
+def _is_known_secret(finding: Finding) -> bool:
+    return finding.source == "secret" and bool(finding.value_digests)
 
 
 def _identical(old: Finding, new: Finding) -> bool:

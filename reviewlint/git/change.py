@@ -9,7 +9,7 @@ from reviewlint.core.report import Selection
 from reviewlint.git import history
 from reviewlint.git.diff import changed_files
 from reviewlint.git.repository import with_parents
-from reviewlint.git.snapshot import stage_for_scan, stage_working_tree
+from reviewlint.git.snapshot import Snapshot, stage_for_scan, stage_working_tree
 from reviewlint.git.trees import GitTree
 from reviewlint.git.workspace import Workspace
 
@@ -31,7 +31,7 @@ class Change:
         self.head: str | None = None
         # The commit whose policy judges the change.
         self.target: str | None = None
-        self.untracked: set[str] = set()
+        self.snapshot = Snapshot()
         trusted = self._find_ends()
         self.base = pinned_base or self.base
         self.tree = GitTree(workspace, self.head)
@@ -41,6 +41,11 @@ class Change:
             policy_tree.list_ahead()
         # Renames are found in the whole change, before it is narrowed.
         self.all_files = changed_files(workspace, self.base or workspace.empty_tree, self.head)
+        if self.snapshot.edited_submodules and selection.mode == "worktree":
+            # Edits inside a submodule are no part of any diff, yet must not go unmentioned.
+            unlisted = self.snapshot.edited_submodules - {file.path for file in self.all_files}
+            blobs = filter(None, map(self.tree.blob, sorted(unlisted)))
+            self.all_files += [FileChange(blob.path, blob, blob) for blob in blobs]
         # For each other parent of an unfinished merge, how the files differ from it.
         self.against_incoming = [
             {file.path: file for file in changed_files(workspace, parent, None)}
@@ -50,7 +55,7 @@ class Change:
             file
             for file in self._narrowed(must_exist=pinned_base is None)
             if all(file.path in other for other in self.against_incoming)
-            and not (file.path in outputs and file.path in self.untracked)
+            and not (file.path in outputs and file.path in self.snapshot.untracked)
         ]
 
     @property
@@ -64,12 +69,12 @@ class Change:
     def _find_ends(self) -> GitTree | None:
         workspace, selection = self.workspace, self.selection
         if selection.mode == "scan":
-            self.untracked = stage_for_scan(workspace, selection.paths, selection.outside)
+            self.snapshot = stage_for_scan(workspace, selection.paths, selection.outside)
             return None
         if self.is_uncommitted:
             self.base = history.find_commit(workspace, "HEAD")
             if selection.mode == "worktree":
-                self.untracked = stage_working_tree(workspace)
+                self.snapshot = stage_working_tree(workspace)
             return None
         if selection.mode == "commit":
             self.head = history.resolve(workspace, selection.to_rev or "HEAD", "--commit")

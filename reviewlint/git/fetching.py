@@ -1,6 +1,5 @@
 """Fetch commits from `origin` as objects only: no ref, index or file of the checkout changes."""
 
-import os
 import re
 from contextlib import suppress
 
@@ -21,7 +20,7 @@ class Origin:
             key = f"http.{server.rstrip('/')}/.extraheader"
             # The empty value drops a header that the checkout stored, since two are refused.
             settings = [(key, ""), (key, f"Authorization: {authorization}")]
-            self._git = self._git.with_env(**_config_variables(settings))
+            self._git = self._git.with_settings(settings)
 
     def branch_tip(self, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
@@ -78,12 +77,3 @@ class Origin:
     def _fetch(self, *arguments: str) -> None:
         quietly = "--quiet --no-tags --no-recurse-submodules --no-write-fetch-head"
         self._git.run("fetch", *quietly.split(), "origin", *arguments)
-
-
-def _config_variables(settings: list[tuple[str, str]]) -> dict[str, str]:
-    """Unlike `-c`, these keep a secret out of the process list."""
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-    for number, (key, value) in enumerate(settings, first):
-        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return variables

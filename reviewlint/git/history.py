@@ -1,9 +1,10 @@
 """Revisions, and the commits between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from reviewlint.core.change import Commit
+from reviewlint.core.change import Blob, Commit
 from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.text import decode
 from reviewlint.git.process import text_records
@@ -80,6 +81,38 @@ def commits_between(workspace: Workspace, base: str | None, head: str) -> list[C
     )
     found = re.findall(r"commit (\w+)\n([^\0]*)\0", decode(listing))
     return [Commit(oid, message.strip()) for oid, message in found]
+
+
+class FileVersion(NamedTuple):
+    """A file as a commit left it, where that differs from each of the commit's parents."""
+
+    commit: str
+    blob: Blob
+    # Its content in those of the parents that have it.
+    earlier: tuple[str, ...]
+
+
+def commits_beyond(workspace: Workspace, head: str, known: str | None) -> list[str]:
+    """Oldest first, merges too."""
+    ends = (head, f"^{known}") if known else (head,)
+    return workspace.git.run("rev-list", "--reverse", "--topo-order", *ends, "--").decode().split()
+
+
+def file_versions(workspace: Workspace, commits: Sequence[str]) -> Iterator[FileVersion]:
+    options = "--stdin --root -r -c -z --raw --no-abbrev --no-renames"
+    names = "".join(f"{oid}\n" for oid in commits).encode()
+    fields = iter(text_records(workspace.git.run("diff-tree", *options.split(), stdin=names)))
+    commit = ""
+    for field in fields:
+        if not field.startswith(":"):
+            commit = field
+            continue
+        # A mode and an id for each parent and for the result, and then the status.
+        path, words = next(fields), field.lstrip(":").split()[:-1]
+        sides = zip(words[: len(words) // 2], words[len(words) // 2 :], strict=True)
+        *earlier, result = (oid if mode.startswith("100") else "" for mode, oid in sides)
+        if result:
+            yield FileVersion(commit, Blob(path, result), tuple(filter(None, earlier)))
 
 
 def _is_shallow(workspace: Workspace) -> bool:

@@ -44,6 +44,15 @@ class Git:
     def with_env(self, **env: str) -> "Git":
         return Git(self._directory, {**self._env, **env})
 
+    def with_settings(self, settings: Iterable[tuple[str, str]]) -> "Git":
+        """Unlike `-c`, variables keep a secret out of the process list."""
+        count = int({**os.environ, **self._env}.get("GIT_CONFIG_COUNT") or 0)
+        variables: dict[str, str] = {}
+        for key, value in settings:
+            variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+            count += 1
+        return self.with_env(**variables, GIT_CONFIG_COUNT=str(count))
+
     def start(self, *args: str, stdin: IO[bytes] | None = None) -> "subprocess.Popen[bytes]":
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:

@@ -3,25 +3,35 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewlint.core.limits import FILE_BYTES
-from reviewlint.git.process import path_text, records
+from reviewlint.core.tree import DiskTree
+from reviewlint.git.process import path_text, records, text_records
+from reviewlint.git.trees import SparseCheckout
 from reviewlint.git.workspace import Workspace, check_file_count
 
 # Of an untracked file past this, only the start is stored: enough to show that it is too large.
 _WORTH_HASHING = 8 * FILE_BYTES
 
 
-def stage_working_tree(workspace: Workspace) -> set[str]:
-    """Return the untracked paths."""
+class Snapshot(NamedTuple):
+    untracked: frozenset[str] = frozenset()
+    # Tracked files that git does not expect on disk, as in a sparse checkout.
+    off_disk: frozenset[str] = frozenset()
+    # Submodules whose checkout differs from what is recorded, by a commit or by edits.
+    edited_submodules: frozenset[str] = frozenset()
+
+
+def stage_working_tree(workspace: Workspace) -> Snapshot:
     return _stage(workspace, _listing(workspace, ()), [])
 
 
 def stage_for_scan(
     workspace: Workspace, paths: Sequence[str], outside: Mapping[str, str]
-) -> set[str]:
+) -> Snapshot:
     """Also take ignored files that are named, edits that git skips, and `outside` files."""
     root = workspace.repository.root
     listing = _listing(workspace, () if workspace.own_repository else paths)
@@ -29,11 +39,29 @@ def stage_for_scan(
     on_disk = [name for name in skipped if os.path.lexists(root / os.fsdecode(name))]
     workspace.update_index("--no-skip-worktree --stdin", on_disk)
     named = [os.fsencode(path) for path in paths if (root / path).is_file()]
-    untracked = _stage(workspace, listing, named)
+    snapshot = _stage(workspace, listing, named)
     present = {path: Path(file) for path, file in outside.items() if os.path.isfile(file)}
     entries = [_entry(workspace, file, os.fsencode(path)) for path, file in present.items()]
     workspace.update_index("--add --replace --index-info", entries)
-    return untracked
+    return snapshot
+
+
+def checkout(workspace: Workspace, off_disk: frozenset[str] | None = None) -> DiskTree:
+    """The working tree as a source of policy."""
+    if off_disk is None and workspace.own_repository:
+        off_disk = _off_disk(_listing(workspace, ()))
+    return SparseCheckout(workspace, off_disk) if off_disk else DiskTree(workspace.repository.root)
+
+
+def list_uncommitted(workspace: Workspace) -> Callable[[], list[str]]:
+    """Start listing what differs from HEAD, in the index or on disk. Call the result for it."""
+    command = "status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=none"
+    output = workspace.git.run_ahead(*command.split())
+    return lambda: [record[3:].removesuffix("/") for record in text_records(output())]
+
+
+def _off_disk(listing: dict[bytes, list[bytes]]) -> frozenset[str]:
+    return frozenset(map(path_text, listing[b"S"] + listing[b"s"]))
 
 
 def _listing(workspace: Workspace, only: Sequence[str]) -> dict[bytes, list[bytes]]:
@@ -45,13 +73,13 @@ def _listing(workspace: Workspace, only: Sequence[str]) -> dict[bytes, list[byte
     return names
 
 
-def _stage(workspace: Workspace, listing: dict[bytes, list[bytes]], named: list[bytes]) -> set[str]:
+def _stage(workspace: Workspace, listing: dict[bytes, list[bytes]], named: list[bytes]) -> Snapshot:
     root = workspace.repository.root
     # That flag, which core.ignoreStat sets on every file, would hide edits.
     workspace.update_index("--no-assume-unchanged --stdin", listing[b"h"] + listing[b"s"])
-    changed = records(
-        workspace.git.run("diff-files", "-z", "--name-only", "--ignore-submodules=dirty")
-    )
+    fields = records(workspace.git.run("diff-files", "-z", "--raw", "--ignore-submodules=none"))
+    changed = dict(zip(fields[1::2], fields[::2], strict=True))
+    submodules = (name for name, modes in changed.items() if modes.startswith(b":160000 160000"))
     untracked = set(listing[b"?"])
     names = dict.fromkeys([*changed, *listing[b"?"], *named])
     check_file_count(len(names))
@@ -70,7 +98,11 @@ def _stage(workspace: Workspace, listing: dict[bytes, list[bytes]], named: list[
     workspace.update_index("--force-remove --stdin", gone)
     workspace.update_index("--add --remove --replace --stdin", ordinary)
     workspace.update_index("--add --replace --index-info", stand_ins)
-    return set(map(path_text, untracked))
+    return Snapshot(
+        frozenset(map(path_text, untracked)),
+        _off_disk(listing),
+        frozenset(map(path_text, submodules)),
+    )
 
 
 def _entry(workspace: Workspace, file: Path, name: bytes) -> bytes:

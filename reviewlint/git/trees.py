@@ -1,6 +1,7 @@
 """The files of a commit, or of the private index."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from typing import Literal
@@ -8,7 +9,7 @@ from typing import Literal
 from reviewlint.core.change import Blob
 from reviewlint.core.limits import POLICY_FILE_BYTES
 from reviewlint.core.text import decode
-from reviewlint.core.tree import linked_file, oversize_file
+from reviewlint.core.tree import DiskTree, linked_file, oversize_file
 from reviewlint.git.process import path_text, text_records
 from reviewlint.git.workspace import Workspace
 
@@ -26,6 +27,7 @@ class GitTree:
         self._revision = revision
         self._label = label
         self.paths_asked: set[str] = set()
+        self._listed: dict[str, frozenset[str]] = {}
 
     def list_ahead(self) -> None:
         """For a tree that is sure to be read: git lists it while other work goes on."""
@@ -48,6 +50,22 @@ class GitTree:
 
     def paths(self) -> Iterable[str]:
         return self._entries.keys()
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self._entries)
+
+    def entries(self, directory: str) -> frozenset[str]:
+        if directory in self._listed:
+            return self._listed[directory]
+        paths, names = self._sorted_paths, []
+        at = bisect_left(paths, directory)
+        while at < len(paths) and paths[at].startswith(directory):
+            name, slash, _ = paths[at][len(directory) :].partition("/")
+            names.append(name)
+            # "0" follows "/", so this steps over all that lies in a subdirectory.
+            at = bisect_left(paths, f"{directory}{name}0", at) if slash else at + 1
+        return self._listed.setdefault(directory, frozenset(names))
 
     def blob(self, path: str) -> Blob | None:
         if (details := self._entries.get(path)) is None:
@@ -86,3 +104,19 @@ class GitTree:
             (path_text(path[prefix:]), int(number), decode(line))
             for path, number, line in re.findall(rb"([^\0]+)\0(\d+)\0(.{0,300}).*\n", output)
         ]
+
+
+class SparseCheckout(DiskTree):
+    """The files on disk, and the tracked ones that git keeps off it."""
+
+    def __init__(self, workspace: Workspace, off_disk: Container[str]) -> None:
+        super().__init__(workspace.repository.root)
+        index = GitTree(workspace, None)
+        self._hidden = index.without({path for path in index.paths() if path not in off_disk})
+
+    def entries(self, directory: str) -> frozenset[str]:
+        return super().entries(directory) | self._hidden.entries(directory)
+
+    def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
+        on_disk = super().read(path, limit)
+        return self._hidden.read(path, limit) if on_disk is None else on_disk

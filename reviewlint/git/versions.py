@@ -61,6 +61,17 @@ class Version:
         return self.data.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
 
     @property
+    def is_wide_text(self) -> bool:
+        """A NUL beside most characters, as in UTF-16 without a byte order mark."""
+        head = self.text[:2000]
+        return head.count("\0") > max(8, len(head) / 3)
+
+    @property
+    def has_undecodable_bytes(self) -> bool:
+        replaced = "\ufffd" in self.text and not self.is_utf16
+        return replaced and self.text.count("\ufffd") > self.data.count("\ufffd".encode())
+
+    @property
     def is_falsely_utf16(self) -> bool:
         """Mostly ASCII bytes, which decode as nonsense although a shell would run them."""
         if not self.is_utf16 or len(self.data) < 16:

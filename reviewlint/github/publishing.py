@@ -76,8 +76,8 @@ class Publication:
             for thread in self._pull.own_threads()
             if (marker := self._comments.marker_in(thread.opening.body))
         ]
-        with files_as_reviewed(self._report, self._source) as (sources, is_absent):
-            return fates_of(threads, self._report, sources, is_absent)
+        with files_as_reviewed(self._report, self._source) as files:
+            return fates_of(threads, self._report, files)
 
     def _post_review(self, findings: Sequence[Finding]) -> Sequence[Finding]:
         """The findings that got a comment."""

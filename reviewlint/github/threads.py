@@ -1,15 +1,15 @@
 """What a new report means for the threads that earlier runs opened."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from reviewlint.core.report import Finding, Report
-from reviewlint.core.source import Sources
-from reviewlint.findings.comparison import Judge, is_cleared
+from reviewlint.findings.comparison import Judge, ReviewedFiles, is_cleared
 from reviewlint.findings.matching import match_findings
+from reviewlint.findings.unmasking import with_values
 from reviewlint.github.comments import Marker
 from reviewlint.github.pull_request import Thread
 
@@ -29,12 +29,7 @@ class Fates(NamedTuple):
     unsettled: list[Finding]
 
 
-def fates_of(
-    threads: Sequence[MarkedThread],
-    report: Report,
-    sources: Sources,
-    is_absent: Callable[[str], bool],
-) -> Fates:
+def fates_of(threads: Sequence[MarkedThread], report: Report, files: ReviewedFiles) -> Fates:
     fates = Fates(set(), [], [], [])
     if not threads:
         return fates
@@ -44,14 +39,14 @@ def fates_of(
     for _, marker in threads:
         by_run[marker.base, marker.head].append(marker)
     judges = {
-        run: Judge(_earlier_report(markers, report), report, sources, is_absent)
+        run: Judge(_earlier_report(markers, report), report, files)
         for run, markers in by_run.items()
     }
     later = [*report.findings, *report.dismissed]
     pairs = match_findings(
         # Each copy of a line has a thread of its own, so their number need not be compared.
-        [replace(marker.finding, copies=0) for _, marker in threads],
-        later,
+        [replace(_with_values(marker, files), copies=0) for _, marker in threads],
+        with_values(later, report.manifest.content, files.secrets_in),
         {old: new for judge in judges.values() for old, new in judge.renames.items()},
         next(iter(judges.values())).is_gone,
     )
@@ -69,6 +64,11 @@ def fates_of(
             elif not finding:
                 fates.unsettled.append(marker.finding)
     return fates
+
+
+def _with_values(marker: Marker, files: ReviewedFiles) -> Finding:
+    content = {marker.finding.path or "": marker.content} if marker.content else {}
+    return with_values([marker.finding], content, files.secrets_in)[0]
 
 
 def _earlier_report(markers: Sequence[Marker], report: Report) -> Report:

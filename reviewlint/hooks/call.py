@@ -14,6 +14,7 @@ from reviewlint.git.repository import Repository, paths_within
 from reviewlint.git.workspace import open_workspace
 from reviewlint.hooks.runner import find_runner, is_under_runner
 from reviewlint.hooks.runner_config import RunnerConfig
+from reviewlint.policy.policy import CONVENTION_FILES
 
 # Someone waits for a commit.
 _AT_COMMIT = {"effort": "low", "deadline": 60.0}
@@ -71,8 +72,10 @@ class Call:
         return self._runner.claim(self._repository.state_dir, (self._options, task.selection))
 
     def leaves_out(self, path: str) -> bool:
-        if not path or path in self._passed or not path.startswith(self._prefix):
+        if not path or path in self._passed:
             return False
+        if not path.startswith(self._prefix):
+            return path not in CONVENTION_FILES  # another project's filters may exclude it
         return not self._config.admits(path.removeprefix(self._prefix))
 
     def way_around(self, task: Task | None) -> str | None:

@@ -1,12 +1,15 @@
 """Decide for each changed file whether it is reviewed, and if not, why."""
 
+from collections.abc import Callable
 from itertools import chain
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.limits import FILE_BYTES, MIB
+from reviewlint.core.tree import Tree
 from reviewlint.git.change import Change
 from reviewlint.git.versions import FileDiff, Version, has_binary_name, read_diffs
 from reviewlint.plan.attributes import Attributes
@@ -14,6 +17,8 @@ from reviewlint.plan.hunks import changed_rows
 from reviewlint.plan.skips import (
     BINARY,
     EXCLUDED,
+    GENERATED,
+    LFS_POINTER,
     SECRET_FILE,
     is_binary,
     is_secret_file,
@@ -24,6 +29,12 @@ from reviewlint.ruleset.layering import RuleSet
 from reviewlint.syntax.languages import language_of
 
 _OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
+_EXCLUDED_BY_CHANGE = (
+    "only the change's own policy excludes it, so no model may read it and it cannot pass unread; "
+    "merge the policy first, or pass --config-from head"
+)
+_EXCLUDED_ELSEWHERE = "excluded by another version of the policy"
+_NO_MARK = "it is UTF-16 or UTF-32 text that reviewlint cannot read; save it as UTF-8"
 _FALSE_MARK = "it starts with a UTF-16 byte order mark but is not UTF-16; save it as UTF-8"
 
 
@@ -35,6 +46,8 @@ class PlannedFile(Struct, frozen=True):
     language: str | None = None
     # The numbered, masked hunks. Empty if the file is skipped, or if no model is asked.
     rows: str = ""
+    # The pattern rules read it although no model does.
+    is_linted: bool = False
 
     @property
     def path(self) -> str:
@@ -45,17 +58,56 @@ class PlannedFile(Struct, frozen=True):
         return not self.skip and not self.failure
 
 
+class Withholding(NamedTuple):
+    """What the judging policy would have a model read, but another version of it excludes."""
+
+    covers: Callable[[str], bool] = lambda path: False
+    # An author who is not trusted could otherwise pass any code unread.
+    fails: bool = False
+
+
 class Filter:
-    def __init__(self, rules: RuleSet, attributes: Attributes) -> None:
+    def __init__(
+        self,
+        rules: RuleSet,
+        attributes: Attributes,
+        tree: Tree,
+        withholding: Withholding | None = None,
+    ) -> None:
+        """`tree` is the version under review."""
         self._rules = rules
         self._attributes = attributes
+        self._tree = tree
+        self._withholding = withholding or Withholding()
 
     def plan(self, change: Change, *, with_rows: bool) -> list[PlannedFile]:
         excluded = {file.path for file in change.files if self._rules.excluded_by(file.path)}
         planned = [PlannedFile(file, EXCLUDED) for file in change.files if file.path in excluded]
-        for diff in read_diffs(change, [f for f in change.files if f.path not in excluded]):
-            planned.append(self._planned(diff, with_rows, bool(change.against_incoming)))
+        others = [file for file in change.files if file.path not in excluded]
+        self._attributes.prepare(path for f in others for path in (f.path, f.old_path) if path)
+        for diff in read_diffs(change, others):
+            file = self._planned(diff, with_rows, bool(change.against_incoming))
+            if file.skip == GENERATED and self._is_new_claim(file.change, change):
+                file = replace(file, is_linted=True, language=language_of(file.path, diff.new.text))
+            elif file.is_selected and self._withholding.covers(file.path):
+                fails = self._withholding.fails
+                skip, failure = (
+                    (None, _EXCLUDED_BY_CHANGE) if fails else (_EXCLUDED_ELSEWHERE, None)
+                )
+                file = replace(file, skip=skip, failure=failure, rows="", is_linted=True)
+            planned.append(file)
         return sorted(planned, key=lambda file: file.path)
+
+    def withholds(self, blob: Blob, version: Version) -> bool:
+        """Whether a file must not be shown to a model even as context."""
+        is_skipped = self.skip_of(blob, version) or version.is_oversize
+        return bool(is_skipped) or self._withholding.covers(blob.path)
+
+    def _is_new_claim(self, file: FileChange, change: Change) -> bool:
+        """Only the file itself says that it is generated, and nobody has accepted that yet."""
+        is_scan = change.selection.mode == "scan"
+        is_new = file.path in change.snapshot.untracked if is_scan else file.old is None
+        return is_new and GENERATED not in self._attributes.of(file.path)
 
     def skip_of(self, blob: Blob, version: Version) -> str | None:
         """Why one version of a file would be withheld from a model."""
@@ -75,6 +127,8 @@ class Filter:
             return PlannedFile(file, skip)
         if new.is_falsely_utf16:
             return PlannedFile(file, failure=_FALSE_MARK)
+        if new.is_wide_text and diff.edits:
+            return PlannedFile(file, failure=_NO_MARK)
         if diff.edits and (new.is_oversize or (not diff.patch_suffices and old.is_oversize)):
             return PlannedFile(file, failure=_OVERSIZE)
         if skip := _nothing_to_read(diff, merging):
@@ -89,7 +143,7 @@ class Filter:
         skip = self.skip_of(file.new, diff.new)
         # What was reviewable stays so, whatever the change does to its content or its name.
         is_asset = skip == BINARY and (has_binary_name(file.old_path or file.path) or not old.data)
-        escapable = skip not in (None, SECRET_FILE) and not is_asset
+        escapable = skip not in (None, SECRET_FILE, LFS_POINTER) and not is_asset
         if escapable and file.old and not self.skip_of(file.old, old):
             return None
         return skip
@@ -100,6 +154,8 @@ class Filter:
         if not file.old or not file.new:
             return False
         if file.old_path:
+            if self._withholding.covers(file.old_path):
+                return True
             old_skip = self.skip_of(file.old, old)
             # For a secret file, where it lies decides how grave a credential in it is.
             return skip == SECRET_FILE or (old_skip is not None and old_skip != skip)
@@ -113,12 +169,13 @@ class Filter:
         if is_secret_file(path):
             return SECRET_FILE
         declared = self._attributes.of(path)
-        skip = next((reason for reason, value in declared.items() if value), skip_by_name(path))
+        skip = next((reason for reason, value in declared.items() if value), None)
+        skip = skip or skip_by_name(path, self._tree)
         return self._unless_overruled(path, skip)
 
     def _skip_by_content(self, path: str, version: Version) -> str | None:
         skip = skip_by_content(path, version)
-        return skip if skip == BINARY else self._unless_overruled(path, skip)
+        return skip if skip in (BINARY, LFS_POINTER) else self._unless_overruled(path, skip)
 
     def _unless_overruled(self, path: str, skip: str | None) -> str | None:
         if skip and self._attributes.of(path).get(skip, True) and not self._rules.included_by(path):

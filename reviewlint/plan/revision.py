@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from reviewlint.core.change import Blob, FileChange, moved_files
+from reviewlint.core.errors import PolicyError
 from reviewlint.core.secrets import mask, mask_values, mask_versions
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
@@ -30,10 +31,13 @@ class Revision:
         if path in self.files and self.files[path].is_selected:
             return self.source(path)
         blob = self.change.tree.blob(path)
-        if blob is None or path in self.change.untracked:
+        if blob is None or path in self.change.snapshot.untracked:
             return None
         version = self.version(blob)
-        withheld = self._filter.skip_of(blob, version) or version.is_oversize
+        try:
+            withheld = self._filter.withholds(blob, version)
+        except PolicyError:  # rules that no changed file needed, and that may exclude this one
+            return None
         return None if withheld else self.source(path)
 
     def renames(self, earlier_content: Mapping[str, str]) -> dict[str, str]:

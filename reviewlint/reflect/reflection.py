@@ -9,6 +9,7 @@ from reviewlint.core.secrets import mask
 from reviewlint.core.text import BYTES_PER_TOKEN, one_line
 from reviewlint.engines.registry import BUILTIN, check_engine_name
 from reviewlint.git.repository import Repository
+from reviewlint.policy.policy import Policy
 from reviewlint.reflect.contract import Observation
 from reviewlint.reflect.drafts import drafted_rules, rule_file
 from reviewlint.reflect.learning import Learner, Lessons
@@ -18,7 +19,6 @@ from reviewlint.reflect.sources import Sources, Wanted
 from reviewlint.reflect.tally import tally
 from reviewlint.report.store import ReportStore
 from reviewlint.review.engines import Engines
-from reviewlint.review.policy import Policy
 from reviewlint.ruleset.layering import BUILT_IN, Placed
 
 _RULE_LENGTH = 160
@@ -27,11 +27,11 @@ _RULE_LENGTH = 160
 class Reflector:
     """Creating one reads only settings, and fails if the chosen engine cannot work."""
 
-    def __init__(self, place: Repository | Path, flags: Mapping[str, object]) -> None:
+    def __init__(self, place: Repository | Path, policy: Policy) -> None:
         self._started = time.monotonic()
         self._place = place
         repository = place if isinstance(place, Repository) else None
-        self._policy = Policy(place.root if isinstance(place, Repository) else place, flags)
+        self._policy = policy
         settings = self._policy.settings
         self._engine = settings.engine.lower()
         check_engine_name(self._engine)

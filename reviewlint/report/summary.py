@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
+from reviewlint.core.levels import reaches
 from reviewlint.core.report import DesignReview, Finding, Manifest, Report
-from reviewlint.core.text import count, one_line, shown_path
+from reviewlint.core.text import count, named_files, one_line, shown_path
 
 # For formats that put every finding on a line, what a finding without lines is about.
 SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
-_NAMED_FILES = 10
 
 
 def headline(report: Report) -> str:
@@ -22,12 +22,24 @@ def headline(report: Report) -> str:
         return f"Incomplete, the review did not finish{so_far}"
     if blocking:
         return f"Failed with {found}"
+    waived = count(number, "blocking finding") if (number := _waived(report)) else ""
+    parts = (found if report.findings else "", waived and f"{waived} waived by this change")
+    remarks = ", and ".join(filter(None, parts))
     if report.status == "incomplete":
-        return f"Incomplete, but allowed to pass{f' with {found}' if report.findings else ''}"
-    if report.findings:
-        return f"Passed with {found}"
+        return f"Incomplete, but allowed to pass{f' with {remarks}' if remarks else ''}"
+    if remarks:
+        return f"Passed with {remarks}"
     any_reviewed = any(file.status == "reviewed" for file in report.files)
     return "Clean" if any_reviewed else "Nothing to review"
+
+
+def _waived(report: Report) -> int:
+    return sum(
+        (finding.waived or finding.dismissal == "new_suppression")
+        and not finding.pre_existing
+        and reaches(finding.severity, report.manifest.fail_on)
+        for finding in report.dismissed
+    )
 
 
 def coverage(report: Report) -> str:
@@ -73,9 +85,7 @@ def why_incomplete(report: Report) -> list[str]:
     """A sentence for each cause, with the first few files that it left unreviewed."""
     causes = [f"{one_line(error).rstrip('.')}." for error in report.errors]
     for reason, paths in files_by_reason(report, "failed").items():
-        more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
-        named = ", ".join(paths[:_NAMED_FILES])
-        causes.append(f"Not reviewed ({named}{more}): {reason.rstrip('.')}.")
+        causes.append(f"Not reviewed ({named_files(paths)}): {reason.rstrip('.')}.")
     return causes
 
 

@@ -1,27 +1,25 @@
 """Relate stored reports to the repository as it is now."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from reviewlint.core.change import FileChange
 from reviewlint.core.errors import UserError
 from reviewlint.core.levels import FailOn
-from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Comparison, Manifest, Report, Selection
-from reviewlint.core.source import SourceFile, Sources
+from reviewlint.core.source import SourceFile
 from reviewlint.core.text import decode
-from reviewlint.core.tree import DiskTree, path_inside
-from reviewlint.findings.comparison import compare
+from reviewlint.findings.comparison import ReviewedFiles, compare
 from reviewlint.git.change import Change
 from reviewlint.git.history import find_commit, is_ancestor
-from reviewlint.git.objects import is_content_of
 from reviewlint.git.repository import Repository
 from reviewlint.git.trees import GitTree
 from reviewlint.git.versions import Version
 from reviewlint.git.workspace import Workspace, open_workspace
+from reviewlint.plan.past_versions import content_of, secrets_in
 from reviewlint.plan.revision import masked_source
 from reviewlint.review.earlier import edited_files
 
@@ -30,15 +28,12 @@ def compare_reports(
     before: Report, after: Report, fail_on: FailOn, source: Repository | Path
 ) -> Comparison:
     """The repository shows whether the code of a finding that went unmentioned is still there."""
-    with files_as_reviewed(after, source) as (sources, is_absent):
-        return compare(before, after, fail_on, sources, is_absent)
+    with files_as_reviewed(after, source) as files:
+        return compare(before, after, fail_on, files)
 
 
 @contextmanager
-def files_as_reviewed(
-    after: Report, source: Repository | Path
-) -> Iterator[tuple[Sources, Callable[[str], bool]]]:
-    """The files that a report read, and whether one outside its change did not exist."""
+def files_as_reviewed(after: Report, source: Repository | Path) -> Iterator[ReviewedFiles]:
     with open_workspace(source) as workspace:
         base = after.manifest.base and find_commit(workspace, after.manifest.base)
         base_tree = GitTree(workspace, base) if base else None
@@ -46,7 +41,7 @@ def files_as_reviewed(
 
         @lru_cache(64)
         def as_reviewed(path: str) -> SourceFile | None:
-            if (data := _content(workspace, path, after.manifest.content[path])) is None:
+            if (data := content_of(workspace, path, after.manifest.content[path])) is None:
                 return None
             blob = base_tree.blob(old_paths.get(path, path)) if base_tree else None
             old = Version(workspace, blob).text
@@ -57,7 +52,7 @@ def files_as_reviewed(
                 return not os.path.lexists(workspace.repository.root / path)
             return bool(base_tree and not base_tree.blob(path))
 
-        yield as_reviewed, is_absent
+        yield ReviewedFiles(as_reviewed, is_absent, partial(secrets_in, workspace))
 
 
 def edited_since(manifest: Manifest, source: Repository | Path) -> list[str]:
@@ -79,16 +74,3 @@ def _present(workspace: Workspace, manifest: Manifest, selection: Selection) -> 
     base = manifest.base or workspace.empty_tree
     change = Change(workspace, selection, manifest.outputs, pinned_base=base)
     return {file.path: file.content_hash for file in change.files}
-
-
-def _content(workspace: Workspace, path: str, oid: str) -> bytes | None:
-    if oid.startswith("deleted:"):
-        return b""
-    if found := workspace.objects.find(oid):
-        return found[1]
-    repository = workspace.repository
-    try:
-        data = DiskTree(repository.root).read(path_inside("", path, path), FILE_BYTES) or b""
-    except UserError:
-        return None
-    return data if is_content_of(oid, data) else None

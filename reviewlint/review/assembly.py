@@ -16,14 +16,16 @@ from reviewlint.core.report import (
     RuleInfo,
     Usage,
 )
+from reviewlint.core.secret_values import SecretValue
 from reviewlint.core.secrets import mask
-from reviewlint.core.source import SourceFile
-from reviewlint.core.text import count, one_line
+from reviewlint.core.source import SourceFile, Sources
+from reviewlint.core.text import count, named_files, one_line
 from reviewlint.findings.advice import advice_for
 from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 from reviewlint.findings.suppression import Suppressions
 from reviewlint.plan.filter import PlannedFile
+from reviewlint.plan.past_versions import secrets_in
 from reviewlint.report.summary import describe_engine
 from reviewlint.review.planning import Plan
 from reviewlint.ruleset.schema import Rule
@@ -43,6 +45,7 @@ class Results(Struct):
     checked: set[str] = set()
     failures: dict[str, tuple[str, bool]] = {}
     notes: list[str] = []
+    errors: list[str] = []
     usage: Usage = Usage()
     host: str | None = None
     engines_asked: set[str] = set()
@@ -57,12 +60,14 @@ class Results(Struct):
 
 def assemble(plan: Plan, results: Results, error: str | None) -> Report:
     everything = [*results.findings, *results.carried]
-    suppressions = _suppressions(plan)
+    suppressions = suppressions_in(plan, plan.revision.source)
     standing = merge_duplicates(finding for finding in everything if not finding.dismissal)
     judged = [*map(suppressions.apply, standing), *(f for f in everything if f.dismissal)]
-    findings, dismissed = sorted_out(_with_baseline(plan, judged), plan.settings.fail_on)
+    findings, dismissed = sorted_out(
+        _with_baseline(plan, judged, results.notes), plan.settings.fail_on
+    )
     files = tuple(_file_result(file, results, error) for file in results.files)
-    errors = [error] if error else []
+    errors = [*results.errors, *filter(None, [error])]
     if results.pending:
         errors.append(f"waiting for the answer to {count(len(results.pending), 'request')}")
     own = describe_engine(plan.engine, plan.manifest.model, results.host)
@@ -106,23 +111,32 @@ def _with_advice(plan: Plan, finding: Finding) -> Finding:
     return replace(finding, advice=advice_for(finding, plan.revision.source(finding.path or "")))
 
 
-def _suppressions(plan: Plan) -> Suppressions:
-    trusted = plan.change.trusted_tree if plan.settings.config_from == "base" else None
+def suppressions_in(plan: Plan, sources: Sources) -> Suppressions:
+    change, settings = plan.change, plan.settings
 
-    def merged_lines(source: SourceFile) -> list[str]:
-        assert trusted
-        return plan.revision.version(trusted.blob(source.change.old_path or source.path)).lines
+    def earlier_lines(source: SourceFile) -> list[str]:
+        path, merged = source.change.old_path or source.path, change.trusted_tree
+        return plan.revision.version(merged.blob(path) if merged else source.change.old).lines
 
-    refuse_new = plan.settings.new_suppressions == "gate"
+    is_trusted = plan.policy.versions.untrusted is None
     return Suppressions(
-        plan.revision.source, merged_lines if trusted else None, refuse_new=refuse_new
+        sources,
+        None if change.selection.mode == "scan" else earlier_lines,
+        "trusted" if is_trusted else settings.new_suppressions,
     )
 
 
-def _with_baseline(plan: Plan, findings: list[Finding]) -> list[Finding]:
+def _with_baseline(plan: Plan, findings: list[Finding], notes: list[str]) -> list[Finding]:
     if plan.baseline is None:
         return findings
     from reviewlint.findings.baseline import against_baseline
+
+    gone = []
+
+    def read(path: str, oid: str) -> list[SecretValue] | None:
+        if (values := secrets_in(plan.change.workspace, path, oid)) is None:
+            gone.append(path)
+        return values
 
     fail_on = plan.settings.fail_on
     standing = against_baseline(
@@ -131,7 +145,15 @@ def _with_baseline(plan: Plan, findings: list[Finding]) -> list[Finding]:
         fail_on,
         plan.revision.renames(plan.baseline.manifest.content),
         lambda path: plan.change.tree.blob(path) is None,
+        plan.manifest.content,
+        read,
     )
+    new_secrets = {f.path for f in standing if f.source == "secret" and f.baseline_state == "new"}
+    if doubtful := sorted(path for path in set(gone) if path in new_secrets):
+        notes.append(
+            f"The baseline may know the secrets in {named_files(doubtful)}, but the version that "
+            "it read is not in this clone. Fetch more history, or write the baseline again."
+        )
     return standing + [finding for finding in findings if finding.dismissal]
 
 

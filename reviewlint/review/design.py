@@ -57,14 +57,14 @@ def _facts(plan: Plan) -> list[_Facts]:
         lines = {
             file.path: sum(edit.old_count + edit.new_count for edit in file.change.edits)
             for file in plan.files
-            if not file.skip
+            if file.is_selected
         }
         return [_Facts(plan.change.head, "", lines)] if plan.files else []
     counts = line_counts(plan.change.workspace, [commit.oid for commit in commits])
 
     def is_reviewed(path: str) -> bool:
         selected = plan.job.selection.covers(path) and not plan.policy.rules.excluded_by(path)
-        return selected and path not in skipped
+        return selected and path not in skipped and not plan.policy.any_version_excludes(path)
 
     reviewed = {
         oid: {path: lines for path, lines in files.items() if is_reviewed(path)}

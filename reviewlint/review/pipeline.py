@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from reviewlint.core.errors import UserError
 from reviewlint.core.report import Report
+from reviewlint.core.text import named_files
+from reviewlint.plan.past_versions import remember_secrets
 from reviewlint.review.assembly import Results, assemble
+from reviewlint.review.caveats import may_be_misread, notes_on_suppressions
 from reviewlint.review.planning import Plan
 from reviewlint.review.static import StaticFailure, files_with_versions, static_findings
 
@@ -75,13 +79,35 @@ class Review:
 
     def _apply_static_rules(self, progress: Progress) -> None:
         plan, results = self._plan, self._results
+        sources, misread = plan.revision.source, []
         for done, (file, version) in enumerate(files_with_versions(results.files, plan.revision)):
             progress("files", done, len(results.files))
             try:
-                results.findings += static_findings(file, version, plan.revision, plan.policy.rules)
+                results.findings += static_findings(file, version, sources, plan.policy.rules)
             except StaticFailure as failure:
                 results.fail(file.path, str(failure))
+            results.notes += notes_on_suppressions(file, version, plan.rule_names)
+            misread += [file.path] if may_be_misread(file, version) else []
             results.checked.add(file.path)
+        if misread:
+            results.notes.append(
+                f"Not valid UTF-8, which can hide a finding: {named_files(misread)}. Save as UTF-8."
+            )
+        if plan.change.selection.mode == "range":
+            from reviewlint.review.past_secrets import PastSecrets
+
+            past = PastSecrets(plan, results.covers)
+            try:
+                results.findings += past.findings()
+            except UserError as error:
+                results.errors.append(f"not every commit was searched for secrets: {error}")
+            results.notes += past.notes
+        elif not plan.change.head:
+            weak = {
+                f.path for f in results.findings if f.source == "secret" and not f.value_digests
+            }
+            for file in (file.change for file in results.files if file.path in weak):
+                remember_secrets(plan.change.workspace, file.path, file.content_hash)
 
     def _keep_shard(self, index: int, shards: int) -> None:
         from reviewlint.plan.groups import shard_of_each_file
@@ -106,5 +132,9 @@ class Review:
         plan, results = self._plan, self._results
         if plan.job.resume:
             earlier.check_resumable(plan.job.resume, plan.manifest)
-            results.findings += earlier.settled_findings(plan.job.resume)
-        results.carried = [f for f in earlier.open_findings(plan) if results.covers(f.path)]
+            settled = earlier.settled_findings(plan.job.resume)
+            results.findings += [finding for finding in settled if not finding.commit]
+        for finding in (f for f in earlier.open_findings(plan) if results.covers(f.path)):
+            # What was said of a file that must not be sent stands unverified.
+            is_withheld = finding.path and plan.policy.any_version_excludes(finding.path)
+            (results.findings if is_withheld else results.carried).append(finding)

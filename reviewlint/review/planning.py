@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reviewlint import __version__
 from reviewlint.core.change import FileChange
@@ -18,12 +19,14 @@ from reviewlint.core.text import decode, digest
 from reviewlint.core.tree import DiskTree
 from reviewlint.engines.registry import BUILTIN, SCHEMA_ENGINES, check_engine_name
 from reviewlint.git.change import Change
-from reviewlint.git.repository import Repository
+from reviewlint.git.repository import Repository, path_within
 from reviewlint.git.workspace import Workspace, open_workspace
-from reviewlint.plan.filter import Filter, PlannedFile
+from reviewlint.plan.filter import Filter, PlannedFile, Withholding
 from reviewlint.plan.revision import Revision, masked_source
+from reviewlint.plan.uncommitted import notes_on_uncommitted, start_listing_uncommitted
+from reviewlint.policy.rule_names import RuleNames
+from reviewlint.policy.trust import policy_for
 from reviewlint.report.store import ReportStore
-from reviewlint.review.trust import policy_for
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -57,10 +60,12 @@ class Plan:
         self.job = job
         self.store = job.store or ReportStore(workspace.state_dir)
         self.change = Change(workspace, job.selection, job.outputs)
-        self.policy, self.baseline = policy_for(self.change, job.flags, job.defaults, self.store)
+        uncommitted = start_listing_uncommitted(self.change)
+        self.policy, self.baseline, broken = policy_for(
+            self.change, job.flags, job.defaults, self.store, [job.left_out] if job.left_out else []
+        )
         if job.description:
             self.policy.add_description(job.description)
-        self.policy.rules.left_out = job.left_out
         self.settings = self.policy.settings
         self.engine = self.settings.engine.lower()
         self._check_engines()
@@ -69,11 +74,33 @@ class Plan:
             design.enabled and not self.settings.profile and job.selection.mode != "scan"
         )
         self.has_model = self.engine != BUILTIN
-        file_filter = Filter(self.policy.rules, self.policy.attributes)
+        routers = (design.design_engine, design.classify_engine, design.classify_backup_engine)
+        sends = self.has_model or (self.routes_design and bool({*routers} - {None, BUILTIN}))
+        withholding = Withholding(
+            self.policy.any_version_excludes, fails=self.policy.versions.untrusted is not None
+        )
+        file_filter = Filter(
+            self.policy.rules,
+            self.policy.attributes,
+            self.change.tree if self.change.head else self.policy.tree,
+            withholding if sends else None,
+        )
         with_rows = self.has_model or job.preview or self.routes_design
-        self.files: list[PlannedFile] = file_filter.plan(self.change, with_rows=with_rows)
+        self.files: list[PlannedFile] = [
+            replace(file, failure=broken[file.path], rows="", is_linted=not file.skip, skip=None)
+            if file.path in broken
+            else file
+            for file in file_filter.plan(self.change, with_rows=with_rows)
+        ]
         self.revision = Revision(self.change, file_filter, self.files)
         self.notes = self.policy.notes
+        self.rule_names = RuleNames(self.policy.rules)
+        self.notes += self.rule_names.notes_on_disabled(self.revision.files)
+        own_files = (
+            *job.outputs,
+            *(path_within(workspace.repository.root, f) for f in job.sarif_in),
+        )
+        self.notes += notes_on_uncommitted(uncommitted(), self.change, self.policy.rules, own_files)
         self.plan_texts = self._approved_plan()
 
     @cached_property
@@ -108,7 +135,7 @@ class Plan:
             rules_hash=digest(rules, conventions),
             background_hash=digest(policy.background, self.plan_texts),
             shard=self.job.shard,
-            outputs=self.job.outputs,
+            outputs=self.job.outputs if self.job.selection.mode in ("worktree", "scan") else (),
             tool_version=__version__,
         )
 

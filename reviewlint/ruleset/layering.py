@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reviewlint.core.globs import matches
 from reviewlint.core.tree import Tree
 from reviewlint.ruleset import builtin
 from reviewlint.ruleset.loading import RuleLayer, load_layer
@@ -23,9 +22,8 @@ class Placed(NamedTuple):
     dropped: str | None = None
 
     def covers(self, path: str) -> bool:
-        local = path[len(self.layer.scope) :]
-        rule = self.rule
-        return (not rule.path or matches(rule.path, local)) and not matches(rule.exclude, local)
+        rule, matches = self.rule, self.layer.matches
+        return (not rule.path or matches(rule.path, path)) and not matches(rule.exclude, path)
 
 
 class RuleSet:
@@ -35,30 +33,31 @@ class RuleSet:
         repository: Tree,
         user: Tree,
         excludes: Sequence[tuple[str, ...]],
+        left_out: Sequence[Callable[[str], bool]] = (),
     ) -> None:
-        """`excludes` has one list for each layer of settings, so that none can negate another."""
+        """`excludes` has one list for each layer of settings, so that none can negate another.
+
+        `left_out` excludes what no glob can express, such as a hook runner's regular expressions.
+        """
         settings = [_exclusion(globs) for globs in excludes if globs]
         self._repository = repository
         self._resolved: dict[tuple[object, ...], list[Placed]] = {}
         self._top = [*settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
         self._by_directory = {"": [*self._load(""), *user_layers]}
-        # Excludes what no glob can express, such as a hook runner's regular expressions.
-        self.left_out: Callable[[str], bool] | None = None
+        self._left_out = left_out
 
     def layers(self, path: str) -> list[RuleLayer]:
         """The layers above the built-in one, highest first."""
         return self._top + self._below_flags(path[: path.rfind("/") + 1])
 
     def excluded_by(self, path: str) -> RuleLayer | None:
-        if self.left_out and self.left_out(path):
+        if any(leaves_out(path) for leaves_out in self._left_out):
             return _exclusion(())
-        layers = self.layers(path)
-        return next((x for x in layers if matches(x.file.exclude, path[len(x.scope) :])), None)
+        return next((x for x in self.layers(path) if x.matches(x.file.exclude, path)), None)
 
     def included_by(self, path: str) -> RuleLayer | None:
-        layers = self.layers(path)
-        return next((x for x in layers if matches(x.file.include, path[len(x.scope) :])), None)
+        return next((x for x in self.layers(path) if x.matches(x.file.include, path)), None)
 
     def static_rules(self, path: str, language: str | None) -> list[Placed]:
         """Pattern and secret rules. Callers test `covers` last, because globs are the slow part."""

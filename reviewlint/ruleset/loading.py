@@ -1,15 +1,16 @@
 """Read a rule file: reviewlint's YAML, or the rules.json of Open Code Review."""
 
-import posixpath
 import re
+from collections.abc import Sequence
+from posixpath import dirname
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from reviewlint.core.documents import to_record
-from reviewlint.core.errors import UserError
-from reviewlint.core.globs import check_globs
+from reviewlint.core.errors import UserError, blaming
+from reviewlint.core.globs import check_globs, matches
 from reviewlint.core.text import decode, digest
 from reviewlint.core.tree import Tree, path_inside, read_required
 from reviewlint.ruleset.schema import Rule, RuleFile
@@ -27,6 +28,10 @@ class RuleLayer(NamedTuple):
     # nothing but the built-in checklists.
     first_match: bool = False
 
+    def matches(self, globs: Sequence[str], path: str) -> bool:
+        """Globs start at the layer's directory. Open Code Review's ignore letter case."""
+        return matches(globs, path[len(self.scope) :], ignore_case=self.first_match)
+
 
 class _OcrRule(msgspec.Struct, frozen=True):
     path: str
@@ -41,8 +46,12 @@ class _OcrFile(msgspec.Struct, frozen=True):
 
 
 def load_layer(kind: str, tree: Tree, path: str, scope: str = "") -> RuleLayer | None:
-    if (data := tree.read(path)) is None:
-        return None
+    with blaming(path):
+        data = tree.read(path)
+        return None if data is None else _layer(kind, tree, path, scope, data)
+
+
+def _layer(kind: str, tree: Tree, path: str, scope: str, data: bytes) -> RuleLayer:
     name, text = tree.name(path), decode(data)
     is_json = path.lower().endswith(".json")
     document = _read_json(text, name) if is_json else read_yaml(text, name)
@@ -51,11 +60,13 @@ def load_layer(kind: str, tree: Tree, path: str, scope: str = "") -> RuleLayer |
 
     def read_text(reference: str) -> str:
         # Beside the rule file if it is there, otherwise from the directory that the layer covers.
-        beside = tree.read(path_inside(posixpath.dirname(path), reference, name))
-        content = beside or read_required(tree, path_inside(scope, reference, name), name)
-        return decode(content).strip()
+        beside, above = (path_inside(at, reference, name) for at in (dirname(path), scope))
+        with blaming(beside, above):
+            if text := decode(tree.read(beside) or read_required(tree, above, name)).strip():
+                return text
+            raise UserError(f"{name}: {reference} is empty. Say in it what the rule requires.")
 
-    first_match = is_json and not _has_ids(document)
+    first_match = is_json and is_ocr_format(document)
     if first_match:
         file = _from_ocr(to_record(document or {}, _OcrFile, name))
     else:
@@ -83,9 +94,10 @@ def _read_json(text: str, name: str) -> object:
         raise UserError(f"{name}: {error}. Look for a stray comma or a comment.") from None
 
 
-def _has_ids(document: dict[object, object] | None) -> bool:
+def is_ocr_format(document: dict[object, object] | None) -> bool:
+    """Its rules have no ids."""
     rules = (document or {}).get("rules")
-    return isinstance(rules, list) and any(isinstance(r, dict) and "id" in r for r in rules)
+    return not (isinstance(rules, list) and any(isinstance(r, dict) and "id" in r for r in rules))
 
 
 def _from_ocr(file: _OcrFile) -> RuleFile:

@@ -3,13 +3,19 @@
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviewlint.core.regexes import find_spans
-from reviewlint.core.secrets import Secret, find_secrets
+from reviewlint.core.secret_values import SecretValue, secret_values
 from reviewlint.ruleset.schema import Rule
 from reviewlint.syntax.matching import Span
 from reviewlint.syntax.windows import Searchable
+
+
+class Hit(NamedTuple):
+    span: Span
+    message: str
+    secret: SecretValue | None = None
 
 
 class Subject:
@@ -20,11 +26,11 @@ class Subject:
         self.language = language
         self._secret_file = secret_file
 
-    def matches(self, rule: Rule) -> list[tuple[Span, str]]:
-        """Each match with its message. Raises PatternError and TimeoutError."""
+    def matches(self, rule: Rule) -> list[Hit]:
+        """Raises PatternError and TimeoutError."""
         if rule.secret:
             return [
-                (self._span(secret.start, secret.end), rule.rule.replace("{secret}", secret.label))
+                Hit(Span(*secret[:4]), rule.rule.replace("{secret}", secret.label), secret)
                 for secret in self._secrets
                 if self._kind_of(secret) == rule.secret
             ]
@@ -32,9 +38,9 @@ class Subject:
             spans = [self._span(*offsets) for offsets in find_spans(rule.regex, self.text)]
         else:
             spans = self._parsed.search(ast_grep_config(rule)) if self.language else []
-        return [(span, rule.rule) for span in spans]
+        return [Hit(span, rule.rule) for span in spans]
 
-    def _kind_of(self, secret: Secret) -> str:
+    def _kind_of(self, secret: SecretValue) -> str:
         named = secret.kind in ("assignment", "url-password")
         return "secret-file" if named and self._secret_file else secret.kind
 
@@ -43,8 +49,8 @@ class Subject:
         return Searchable(self.text, self.language or "")
 
     @cached_property
-    def _secrets(self) -> list[Secret]:
-        return find_secrets(self.text, secret_file=self._secret_file)
+    def _secrets(self) -> list[SecretValue]:
+        return secret_values(self.text, secret_file=self._secret_file)
 
     @cached_property
     def _line_starts(self) -> list[int]:

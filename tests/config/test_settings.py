@@ -15,7 +15,7 @@ def test_flags_then_variables_then_the_repository_then_the_user(repo, run):
     assert gate(run) == "never"
     repo.write({"pyproject.toml": '[tool.reviewlint]\nfail-on = "low"'})
     assert gate(run) == "low"
-    repo.write({CONFIG: 'fail_on = "medium"'})
+    repo.write({CONFIG: 'fail_on = "medium"', "pyproject.toml": ""})
     assert gate(run) == "medium"
     env = {"REVIEWLINT_FAIL_ON": "Critical"}
     assert (gate(run, env=env), gate(run, "--fail-on", "LOW", env=env)) == ("critical", "low")

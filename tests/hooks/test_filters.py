@@ -94,3 +94,16 @@ def test_a_nested_prek_project_reviews_its_own_directory(project, repo):
     repo.stage({**FILES, "src/app.py": flawed("app", 7), "outside.py": flawed("outside", 7)})
     assert not project.commit().passed
     assert project.files == dict.fromkeys(FILES, "reviewed") | {"src/private/plan.py": "excluded"}
+
+
+@only_prek
+def test_a_nested_prek_project_sends_nothing_of_its_neighbours(project, repo, model):
+    nested = project.installation.config("- id: reviewlint\n  args: [--effort, medium, --]")
+    neighbours = {"billing/rates.py": "CUSTOMERS = 1\n", "AGENTS.md": "Money is never a float.\n"}
+    project.unreviewed({CONFIG: "repos: []\n", f"src/{CONFIG}": nested, **neighbours})
+    model.always({"findings": [], "needs": ["billing/rates.py"]})
+    repo.stage({"src/app.py": "ordinary = 1\n"})
+    assert project.commit().passed
+    assert len(model.requests) == 2
+    assert "never a float" in model.everything_sent
+    assert "CUSTOMERS" not in model.everything_sent

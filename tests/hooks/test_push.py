@@ -6,6 +6,7 @@ from tests.hooks.installing import CONFIG
 from tests.hooks.project import NO_HOOKS
 from tests.support.model import Http
 from tests.support.repos import Repo, clean, flawed
+from tests.support.secrets import TOKEN
 
 
 @pytest.fixture(autouse=True)
@@ -33,6 +34,16 @@ def test_a_defect_in_any_pushed_commit_blocks_and_its_fix_passes(project, repo, 
     assert project.push("main").passed
     assert project.files == {"app.py": "reviewed", "later.py": "reviewed"}
     assert remote.git("rev-parse", "main") == repo.git("rev-parse", "HEAD")
+
+
+def test_a_secret_that_a_later_commit_removes_still_blocks_the_push(project, repo):
+    publish(repo)
+    project.unreviewed({"app.py": f'T = "{TOKEN}"\n'})
+    added = repo.git("rev-parse", "HEAD")
+    project.unreviewed({"app.py": "T = None\n"})
+    blocked = project.push("main")
+    assert not blocked.passed
+    assert f"Commit {added[:12]} added it" in blocked.said
 
 
 def test_a_first_push_is_reviewed_whole_by_its_own_policy(project, repo):

@@ -14,8 +14,8 @@ def test_every_skip_has_its_reason_and_nothing_skipped_is_sent(repo, run, model)
     skipped = {
         "logo.png": (b"\x89PNG\0\0", "binary"),
         "web/package-lock.json": ("{}\n", "lock file"),
-        "api_pb2.py": (flawed("a", 8), "generated"),
-        "tables.py": (HEADER + flawed("b", 8), "generated"),
+        "api_pb2.py": (clean("a", 8), "generated"),
+        "tables.py": (HEADER + clean("b", 8), "generated"),
         "app.min.js": ("x\n", "minified"),
         "bundle.js": ("var a=1;" * 1000, "minified"),
         "vendor/lib.py": (flawed("c", 8), "vendored"),

@@ -98,11 +98,9 @@ def test_a_commit_whose_facts_cannot_be_read_goes_to_the_classifier(repo, run, m
     commit(repo, "Small", {"draft.txt": "kept\n"})
     commit(repo, "Smaller", {"other.txt": "kept\n"})
     (repo.root / ".git/objects" / lost[:2] / lost[2:]).unlink()
-    assert [by for _, by, _ in decisions(run.json(*CHECK))] == [
-        "classifier",
-        "classifier",
-        "heuristic",
-    ]
+    result = run.json(*CHECK)
+    assert [by for _, by, _ in decisions(result)] == ["classifier", "classifier", "heuristic"]
+    assert (result.code, "not every commit was searched for secrets" in result.err) == (3, True)
 
 
 def test_a_staged_change_has_no_message_and_builtin_has_no_classifier(repo, run):

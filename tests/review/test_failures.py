@@ -130,6 +130,21 @@ def test_a_prompt_that_the_server_cuts_in_silence_is_split(repo, run, model):
     assert "".join(read_whole).count("+big_") == 1000
 
 
+def test_a_prompt_that_ollama_cuts_at_an_unusual_size_is_split(repo, run, model):
+    repo.write({"big.py": many_lines("big", 700)})
+
+    def ollama(asked):
+        tokens = len(asked.text) * 10 // 33
+        usage = {"prompt_tokens": 4502 if tokens > 9000 else tokens}
+        choices = [{"finish_reason": "stop", "message": {"content": EMPTY}}]
+        return Http(200, {"choices": choices, "system_fingerprint": "fp_ollama", "usage": usage})
+
+    model.script = ollama
+    assert run("check").code == 0
+    read_whole = [asked.prompt for asked in model.requests if len(asked.text) * 10 // 33 <= 9000]
+    assert "".join(read_whole).count("+big_") == 700
+
+
 @pytest.mark.parametrize(("fingerprint", "code"), [("b1-3c585b3", 0), ("fp_ollama", 3)])
 def test_llama_cpp_is_not_suspected_of_cutting_a_prompt(repo, run, model, fingerprint, code):
     functions = (f"def a_scale_{n}(value):\n    return value * {n + 2}\n" for n in range(8))

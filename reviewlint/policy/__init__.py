@@ -1,0 +1,1 @@
+"""What judges a change, and whose version of it counts."""

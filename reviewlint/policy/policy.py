@@ -1,0 +1,242 @@
+"""Everything that says how a change is judged: settings, rules, profile and background."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from reviewlint.config.layers import (
+    REPOSITORY_CONFIG,
+    Layer,
+    combine,
+    environment_layer,
+    flag_layer,
+    repository_layer,
+    user_layer,
+)
+from reviewlint.core.errors import PolicyError, UserError, blaming
+from reviewlint.core.limits import BACKGROUND_TOKENS, POLICY_FILE_BYTES, REPORT_BYTES
+from reviewlint.core.report import Report
+from reviewlint.core.secrets import mask
+from reviewlint.core.text import (
+    BYTES_PER_TOKEN,
+    decode,
+    estimate_tokens,
+    lines_within,
+    printable,
+    split_lines,
+)
+from reviewlint.core.tree import DiskTree, Tree, directories_above, path_inside, read_required
+from reviewlint.git.repository import path_within, with_parents
+from reviewlint.git.trees import GitTree
+from reviewlint.plan.attributes import Attributes
+from reviewlint.plan.skips import is_vendored
+from reviewlint.policy.config_files import config_files, config_files_in
+from reviewlint.policy.exclusions import Exclusions
+from reviewlint.report.store import ReportStore, parse_report
+from reviewlint.ruleset import builtin
+from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES, RuleSet
+from reviewlint.ruleset.loading import RuleLayer, load_layer
+
+CONVENTION_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
+_CONVENTION_TOKENS = 1500
+
+
+class Versions(NamedTuple):
+    """The versions of a repository's policy that bear on one review."""
+
+    # The one that judges the change.
+    judging: GitTree | DiskTree
+    # The change's own, if it is not trusted.
+    untrusted: GitTree | None = None
+    # Any others. What they exclude is kept from a model.
+    others: Sequence[Tree] = ()
+
+
+class Policy:
+    def __init__(
+        self,
+        root: Path,
+        versions: Versions,
+        flags: Mapping[str, object],
+        defaults: Mapping[str, object] | None = None,
+        left_out: Sequence[Callable[[str], bool]] = (),
+    ) -> None:
+        self.notes: list[str] = []
+        self._root = root
+        self.versions = versions
+        self.tree = versions.judging
+        self._user = user_layer()
+        self._layers = (
+            flag_layer(flags),
+            environment_layer(),
+            repository_layer(self.tree),
+            self._user,
+            Layer(dict(defaults or {})),
+        )
+        self.settings = combine(*self._layers)
+        self.attributes = Attributes(self.tree)
+        assert self._user.tree
+        self.excludes = [layer.values.get("exclude", ()) for layer in self._layers]
+        # The files that settings name, by the tree that they lie in.
+        self._named: dict[Tree, list[str]] = defaultdict(list)
+        self.rules = RuleSet(
+            self._rule_layers(), self.tree, self._user.tree, self.excludes, left_out
+        )
+        trees = filter(None, (versions.judging, versions.untrusted, *versions.others))
+        self._exclusions = [Exclusions(tree, list(self._named[self.tree])) for tree in trees]
+
+    def any_version_excludes(self, path: str) -> bool:
+        return any(exclusions.covers(path) for exclusions in self._exclusions)
+
+    def check(self, paths: Collection[str]) -> None:
+        """Load all that concerns these files, so that any fault shows now."""
+        for path in paths:
+            self.rules.layers(path)
+        _ = self.profile, self.background
+        unskipped = (p for p in paths if not (self.rules.excluded_by(p) or self.is_vendored(p)))
+        parents = {path[: path.rfind("/") + 1] for path in unskipped}
+        for directory in sorted({"", *chain.from_iterable(map(directories_above, parents))}):
+            self._refuse_unread(directory)
+        assert self._user.tree
+        read = ("config.toml", *RULE_FILES, *self._named[self._user.tree])
+        for path in config_files_in(self._user.tree, ""):
+            if path not in read:
+                raise UserError(
+                    f"{self._user.tree.name(path)} is never read. Your settings belong in "
+                    "config.toml, and your rules in rules.yaml. Move what it holds there."
+                )
+
+    def is_vendored(self, path: str) -> bool:
+        return is_vendored(path, self.tree)
+
+    def _refuse_unread(self, directory: str) -> None:
+        config = self._layers[2].file
+        read = (config, *(directory + DIRECTORY + n for n in RULE_FILES), *self._named[self.tree])
+        for path in config_files(self.tree, directory):
+            if path not in read:
+                nested = f", or for this directory in {directory}{DIRECTORY}" if directory else ""
+                raise PolicyError(
+                    f"{self.tree.name(path)} holds policy that is never read. Settings belong in "
+                    f"{config or REPOSITORY_CONFIG} alone, and rules in {DIRECTORY}rules.yaml"
+                    f"{nested}{'rules.yaml' if nested else ''}. Move it there.",
+                    path,
+                    # A second config may just as well be mended by removing the first.
+                    *([config] if config and not directory else []),
+                )
+
+    @property
+    def reviews_plans(self) -> bool:
+        return self.profile[0] == "plan"
+
+    @cached_property
+    def profile(self) -> tuple[str, str]:
+        """The name of the review method, and its text."""
+        name = self.settings.profile or "default"
+        names = builtin.profile_names()
+        if name.lower() in names:
+            return name.lower(), builtin.profile_text(name.lower())
+        with self._blaming("profile"):
+            if "." not in name and "/" not in name:
+                raise UserError(
+                    f"there is no profile `{name}`. Use {', '.join(names)} or a .md file."
+                )
+            if (data := self._read("profile")) is None:
+                return "default", builtin.profile_text("default")
+            if not (text := _prompt_text(data)):
+                raise UserError(f"the profile {name} is empty. Describe the review method in it.")
+        return name, text
+
+    @cached_property
+    def background(self) -> str:
+        with self._blaming("background_file"), self._blaming("background"):
+            in_file = self._read("background_file") if self.settings.background_file else None
+            texts = (printable(mask(self.settings.background or "")), _prompt_text(in_file or b""))
+            text = "\n\n".join(filter(None, texts)).strip()
+            if estimate_tokens(text) > BACKGROUND_TOKENS:
+                limit = BACKGROUND_TOKENS * BYTES_PER_TOKEN
+                raise UserError(f"the background is over the limit of {limit:,} bytes. Shorten it.")
+        return text
+
+    def add_description(self, description: str) -> None:
+        """Cut to the room that is left, since no pull request's text may fail its review."""
+        tokens = min(BACKGROUND_TOKENS, self.settings.max_tokens // 8)
+        room = max(0, tokens * BYTES_PER_TOKEN - len(self.background.encode()) - 2)
+        text = _prompt_text(description.encode(errors="replace")).encode()[:room]
+        self.background = f"{self.background}\n\n{text.decode(errors='ignore')}".strip()
+
+    @cached_property
+    def conventions(self) -> dict[str, str]:
+        conventions: dict[str, str] = {}
+        room = min(_CONVENTION_TOKENS, self.settings.max_tokens // 8) * BYTES_PER_TOKEN
+        for name in CONVENTION_FILES:
+            with suppress(UserError):  # one of them is often a link to another
+                text = lines_within(_prompt_text(self.tree.read(name) or b""), room)
+                is_new = text and text not in conventions.values()
+                if is_new and not (self.rules.excluded_by(name) or self.any_version_excludes(name)):
+                    conventions[name] = text
+                    room -= len(text.encode())
+        return conventions
+
+    def baseline(self, store: ReportStore) -> Report | None:
+        if not (reference := self.settings.baseline):
+            return None
+        if self._layer_of("baseline").tree is None and store.is_id(reference):
+            return store.load(reference)
+        with self._blaming("baseline"):
+            data = self._read("baseline", REPORT_BYTES)
+            return None if data is None else parse_report(data, reference)
+
+    def _rule_layers(self) -> list[RuleLayer]:
+        layers = []
+        for settings_layer in self._layers:
+            for reference in settings_layer.values.get("rule", ()):
+                with blaming(*filter(None, [settings_layer.file])):
+                    if place := self._locate("rule", reference, settings_layer):
+                        read_required(*place, "`rule`")
+                        layers.append(load_layer("--rule", *place))
+        return list(filter(None, layers))
+
+    def _layer_of(self, setting: str) -> Layer:
+        return next((layer for layer in self._layers if setting in layer.values), Layer({}))
+
+    def _blaming(self, setting: str) -> AbstractContextManager[None]:
+        """The file that the setting names, if it is the repository's, and the one that sets it."""
+        layer, reference = self._layer_of(setting), getattr(self.settings, setting) or ""
+        named = posixpath.normpath(reference) if layer.file else path_within(self._root, reference)
+        return blaming(*filter(None, (named, layer.file)))
+
+    def _read(self, setting: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
+        place = self._locate(setting, getattr(self.settings, setting), self._layer_of(setting))
+        return read_required(*place, f"`{setting}`", limit) if place else None
+
+    def _locate(self, setting: str, reference: str, layer: Layer) -> tuple[Tree, str] | None:
+        """Where to read a file that a setting names. None if only the change vouches for it."""
+        if layer.tree is self.tree:
+            path = path_inside("", reference, f"`{setting}` in the repository's config")
+            self._named[self.tree].append(path)
+            return self.tree, path
+        file = Path(reference).expanduser()
+        file = layer.tree.root / file if isinstance(layer.tree, DiskTree) else file
+        if isinstance(self._user.tree, DiskTree):
+            self._named[self._user.tree].append(path_within(self._user.tree.root, file) or "")
+        if (inside := path_within(self._root, file)) is None:
+            return DiskTree(file.resolve().parent), file.resolve().name
+        self._named[self.tree].append(inside)
+        if isinstance(self.tree, DiskTree) or self.tree.blob(inside):
+            return self.tree, inside
+        untrusted = self.versions.untrusted
+        if untrusted and any(map(untrusted.blob, with_parents(inside))):
+            if setting == "background_file":
+                return untrusted, inside  # data, like the change itself
+            self.notes.append(f"{inside} comes with this change, so it counts only once merged.")
+            return None
+        return DiskTree(self._root), inside
+
+
+def _prompt_text(data: bytes) -> str:
+    return printable(mask("\n".join(split_lines(decode(data))))).strip()

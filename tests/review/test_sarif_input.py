@@ -17,8 +17,9 @@ def change(repo):
     repo.write({PATH: "import os\nassert old_name\nassert new_name\n"})
 
 
-def lint(repo, *command):
-    done = subprocess.run([BIN / command[0], *command[1:]], cwd=repo.root, capture_output=True)
+def lint(repo, *command, inside="."):
+    program = BIN / command[0]
+    done = subprocess.run([program, *command[1:]], cwd=repo.root / inside, capture_output=True)
     (repo.root.parent / f"{command[0]}.sarif").write_bytes(done.stdout)
     return json.loads(done.stdout)
 
@@ -92,3 +93,103 @@ def test_a_result_on_a_skipped_file_counts(repo, run):
     repo.write({"lib_pb2.py": "print(unknown)\n"})
     ruff(repo)
     assert ("lib_pb2.py", 1) in run.json("check", "--sarif-in", "../ruff.sarif").places
+
+
+def result(uri=None, line=None, rule="X", **fields):
+    place = {"artifactLocation": {"uri": uri}, "region": {"startLine": line} if line else {}}
+    locations = [{"physicalLocation": place}] if uri else []
+    return {
+        "ruleId": rule,
+        "level": "error",
+        "message": {"text": rule},
+        "locations": locations,
+    } | fields
+
+
+@pytest.fixture
+def check(run, tmp_path):
+    def check(*results):
+        log = {"runs": [{"tool": {"driver": {"name": "Lint"}}, "results": results}]}
+        (tmp_path / "in.sarif").write_text(json.dumps(log))
+        return run.json("check", "--sarif-in", "../in.sarif")
+
+    return check
+
+
+def test_real_linters_in_a_subproject(repo, run):
+    repo.commit({"main.py": "a = 1\nb = 2\n"})
+    repo.write({"svc/main.py": "a = 1\nassert unknown\n"})
+    assert (
+        location(lint(repo, "bandit", "-qr", ".", "-f", "sarif", inside="svc"))["uri"] == "main.py"
+    )
+    lint(repo, "ruff", "check", "--no-cache", "--select=F", "--output-format=sarif", inside="svc")
+    done = run.json("check", "--sarif-in", "../ruff.sarif", "--sarif-in", "../bandit.sarif")
+    assert [(f["path"], f["start_line"]) for f in done.findings] == [("svc/main.py", 2)] * 2
+
+
+@pytest.mark.parametrize(
+    ("results", "lines"),
+    [
+        ([result("main.py", 9)], {9}),
+        ([result("/src/main.py", 9)], {9}),
+        ([result("../svc/main.py", 1)], {1}),
+        ([result("main.py", 1), result("only_here.py", 1)], {1}),
+        ([result("main.py", 1), result("README.md", 1)], set()),
+        ([result("main.py", 1)], {0}),
+        ([result("svc/main.py", 50)], {0}),
+    ],
+)
+def test_a_path_that_fits_several_files_is_settled_or_reported(repo, check, results, lines):
+    repo.commit({"main.py": "x = 1\n", "svc/only_here.py": "x = 1\n"})
+    repo.write({"svc/main.py": "y = 1\n" * 9})
+    done = check(*results)
+    assert (done.code, done.places) == (bool(lines), {("svc/main.py", line) for line in lines})
+
+
+@pytest.mark.parametrize(("level", "code"), [("note", 0), ("error", 1)])
+def test_a_result_without_a_location_is_about_the_whole_change(check, level, code):
+    done = check(result(level=level), result(".", rule="Y", level=level))
+    assert (done.code, [f["placement"] for f in done.findings]) == (code, ["general"] * 2)
+
+
+def test_every_result_is_accounted_for(check):
+    done = check(
+        result(PATH, 3),
+        result(PATH, 1),
+        result("README.md", 1),
+        result(PATH, 3, suppressions=[{"kind": "inSource"}]),
+        result("/usr/include/stdio.h", 1),
+        result(),
+    )
+    assert done.json["notes"] == [
+        "../in.sarif has 6 results: 2 outside the change, 1 placed, 1 suppressed or disabled, "
+        "1 not placeable and left out (it names no file of this repository), "
+        "1 not placeable and reported without a line (it has no location)."
+    ]
+
+
+def notebook(*sources, indent=1):
+    code = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": []}
+    cells = [{"cell_type": "markdown", "metadata": {}, "source": ["# Title"]}]
+    cells += [code | {"source": source.splitlines(keepends=True)} for source in sources]
+    log = {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    return json.dumps(log, indent=indent)
+
+
+def test_ruff_on_notebooks(repo, run):
+    old = ("import os\nprint(os, old_name)\n", "")
+    repo.commit({"a.ipynb": notebook(*old)})
+    repo.write(
+        {
+            "a.ipynb": notebook(*old, "x = 1\nprint(new_name)"),
+            "magic.ipynb": notebook("%%bash\nls", "print(new_name)"),
+            "compact.ipynb": notebook("print(new_name)", indent=None),
+        }
+    )
+    ruff(repo, "F821")
+    findings = run.json("check", "--sarif-in", "../ruff.sarif").findings
+    assert [(f["path"], (f["existing_code"] or "").strip(), f["gates"]) for f in findings] == [
+        ("a.ipynb", '"print(new_name)"', True),
+        ("compact.ipynb", "", True),
+        ("magic.ipynb", "", True),
+    ]

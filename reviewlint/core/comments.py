@@ -1,8 +1,6 @@
-"""The comments that silence a finding: how they are written, and how found."""
+"""The comments that silence a finding: how they are found."""
 
 import re
-
-from reviewlint.core.report import Finding
 
 # Stands where the reason belongs, and does not count as one.
 REASON_PLACEHOLDER = "<reason>"
@@ -12,27 +10,6 @@ _DIRECTIVE = (
     rf"(?i){COMMENT_OPENER}[ \t]*reviewlint:[ \t]*ignore(?P<file>-file)?(?![\w-])"
     r"(?:[ \t]*\[(?P<names>[^\]]*)\])?(?P<reason>.*)"
 )
-_SYNTAX = {
-    "// {}": "c h cc cpp cxx hh hpp cs dart go java js jsx mjs cjs ts tsx mts cts kt kts php proto "
-    "rs scala scss sol swift zig groovy gradle",
-    "-- {}": "sql lua hs elm",
-    "/* {} */": "css",
-    "<!-- {} -->": "html htm xml md vue svelte svg",
-    "; {}": "ini clj lisp el",
-    "% {}": "tex erl",
-}
-_BY_EXTENSION = {
-    ext: syntax for syntax, extensions in _SYNTAX.items() for ext in extensions.split()
-}
-
-
-def silencing_comment(finding: Finding) -> str | None:
-    """None for a finding that has no file to put a comment in."""
-    if finding.path is None or (finding.removed and finding.placement == "file"):
-        return None
-    directive = "ignore" if finding.placement == "line" else "ignore-file"
-    syntax = _BY_EXTENSION.get(finding.path.rpartition(".")[2].lower(), "# {}")
-    return syntax.format(f"reviewlint: {directive}[{finding.rule_id}] {REASON_PLACEHOLDER}")
 
 
 def bare(line: str) -> str:

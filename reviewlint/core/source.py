@@ -14,17 +14,27 @@ QUOTED_LINE_LENGTH = 1000
 
 class SourceFile:
     def __init__(
-        self, change: FileChange, lines: list[str], read_old_lines: Callable[[], list[str]] = list
+        self,
+        change: FileChange,
+        lines: list[str],
+        read_old_lines: Callable[[], list[str]] = list,
+        *,
+        crlf: bool = False,
     ) -> None:
         self.change = change
         self.path = change.path
         self.lines = lines
+        self.crlf = crlf
         self._read_old_lines = read_old_lines
         self._copies: dict[tuple[str, ...], list[int]] = {}
 
     @cached_property
     def old_lines(self) -> list[str]:
         return self._read_old_lines()
+
+    @cached_property
+    def characters(self) -> frozenset[str]:
+        return frozenset("".join(self.lines))
 
     def quote(self, start: int, end: int) -> str:
         return quoted(self.lines[start - 1 : end])

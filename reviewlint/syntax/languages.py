@@ -52,8 +52,13 @@ def language_of(path: str, text: str = "") -> str | None:
     _, dot, extension = path.rpartition("/")[2].rpartition(".")
     if dot:
         return _BY_EXTENSION.get(extension.lower())
+    return _BY_INTERPRETER.get(interpreter_of(text))
+
+
+def interpreter_of(text: str) -> str:
+    """The program of the `#!` line, without its version; empty if there is none."""
     shebang = re.match(r"#! ?\S*/(?:env +(?:-\S+ +)*)?([a-z]+)", text[:200])
-    return _BY_INTERPRETER.get(shebang[1]) if shebang else None
+    return shebang[1] if shebang else ""
 
 
 def extensions_of(language: str) -> list[str]:

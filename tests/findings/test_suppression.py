@@ -38,7 +38,7 @@ def test_a_comment_suppresses_only_what_it_names(repo, run, code, suppressed):
 def test_the_comment_that_a_finding_prints_silences_it(repo, run, model, path):
     repo.write({path: "risky()\n"})
     model.finds(finding(path, "risky()"))
-    comment = re.search(r"if it is wrong, add: (.*)", run("check").out)[1]
+    comment = re.search(r"if it is wrong, add(?: on the line above)?: (.*)", run("check").out)[1]
     repo.write({path: f"{comment.replace('<reason>', 'it is safe')}\nrisky()\n"})
     result = run.json("check")
     assert (result.code, result.json["dismissed"][0]["reason"]) == (

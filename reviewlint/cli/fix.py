@@ -35,10 +35,14 @@ def command(report: str, fingerprints: tuple[str, ...], only: tuple[str, ...], d
     for finding in chosen_findings(loaded.findings, named) if named else loaded.findings:
         if finding.path and finding.suggestion_code:
             by_path[finding.path].append(finding)
-        elif named:
-            skipped.append((finding, "it has no suggestion"))
+        elif named or finding.suggestion_withheld:
+            skipped.append((finding, finding.suggestion_withheld or "it has no suggestion"))
+    known: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in loaded.findings:
+        if finding.suggestion_code:
+            known[finding.path].append(finding)
     for path, findings in sorted(by_path.items()):
-        fix = plan_fix(root, path, loaded.manifest.content.get(path, ""), findings)
+        fix = plan_fix(root, path, loaded.manifest.content.get(path, ""), findings, known[path])
         skipped += fix.skipped
         applied += len(fix.applied)
         if fix.applied and diff:

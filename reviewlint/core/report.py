@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
-from reviewlint.core.secrets import MASK
+from reviewlint.core.surroundings import Surroundings
 
 SCHEMA_VERSION = 1
 
@@ -44,6 +44,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     copies: int = 0
     # Which lines of `existing_code`, from 0, also occur elsewhere in the file.
     repeated_lines: tuple[int, ...] = ()
+    # By these, `fix` finds the reviewed place in a file that was edited since.
+    surroundings: Surroundings | None = None
+    # Why a model's suggestion is not given: applying it could damage the file.
+    suggestion_withheld: str | None = None
     baseline_state: Literal["new", "unchanged", "absent"] | None = None
     # Set on dismissed findings only. `new_suppression` is one that the change itself adds.
     dismissal: (
@@ -56,11 +60,6 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_suppressed(self) -> bool:
         return self.dismissal in ("suppression", "new_suppression")
-
-    @property
-    def holds_mask(self) -> bool:
-        """Applying its suggestion would then write a mask, or overwrite the value behind one."""
-        return any(MASK in (code or "") for code in (self.existing_code, self.suggestion_code))
 
 
 class FileResult(Struct, frozen=True, kw_only=True):

@@ -18,9 +18,8 @@ from reviewlint.findings.quotes import (
     distinctive_lines,
     unfenced,
     whole_readings,
-    without_gutters,
 )
-from reviewlint.findings.suggestions import fit_suggestion
+from reviewlint.findings.suggestions import Fit, fit_suggestion
 
 _ADDED, _REMOVED, _IN_HUNK, _ELSEWHERE = range(4)
 
@@ -120,15 +119,11 @@ def _on_spot(claim: Finding, spot: _Spot, quote: str, reading: str | None) -> Fi
     if spot.nearness == _REMOVED:
         code = quoted(source.old_lines[match.start - 1 : match.end])
         return on_removed_code(claim, source, code, spot.line)
-    suggestion = None
-    if claim.suggestion_code and reading:
-        proposed = unfenced(claim.suggestion_code)
-        if reading != quote and all(row[:1] in "+0123456789" for row in proposed.split("\n")):
-            proposed = without_gutters(proposed)
-        existing = source.quote(match.start, match.end)
-        if existing == "\n".join(source.lines[match.start - 1 : match.end]):
-            suggestion = fit_suggestion(proposed, reading, existing, whole_lines=match.whole_lines)
-    return on_lines(replace(claim, suggestion_code=suggestion), source, match.start, match.end)
+    fit = Fit()
+    if (proposed := claim.suggestion_code) and reading:
+        fit = fit_suggestion(proposed, reading, source, match, quoted_gutters=reading != quote)
+    fitted = replace(claim, suggestion_code=fit.code, suggestion_withheld=fit.withheld)
+    return on_lines(fitted, source, match.start, match.end)
 
 
 def _quotes_change(cause: str | None, sources: Sequence[SourceFile]) -> bool:

@@ -13,11 +13,15 @@ import webencodings
 
 from reviewlint.core.change import FileChange
 from reviewlint.core.errors import UserError
+from reviewlint.core.fixes import objection_to
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.report import Finding
+from reviewlint.core.secrets import mask_versions
 from reviewlint.core.source import SourceFile
-from reviewlint.core.text import split_lines
+from reviewlint.core.text import decode, split_lines
 from reviewlint.core.tree import DiskTree, path_inside
+from reviewlint.findings.suggestions import refit_suggestion
+from reviewlint.findings.surroundings import present_start, rewrites_by
 from reviewlint.git.objects import is_content_of
 from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.matching import syntax_errors
@@ -42,11 +46,17 @@ class FileFix(NamedTuple):
 
 class _Replacement(NamedTuple):
     lines: range
+    code: str
     finding: Finding
 
 
-def plan_fix(root: Path, path: str, reviewed_oid: str, findings: Sequence[Finding]) -> FileFix:
-    """Writes nothing. Of overlapping suggestions, the earliest in `findings` wins."""
+def plan_fix(
+    root: Path, path: str, reviewed_oid: str, findings: Sequence[Finding], known: Sequence[Finding]
+) -> FileFix:
+    """Writes nothing. Of overlapping suggestions, the earliest in `findings` wins.
+
+    `known` are all of the report's suggestions for the file, which may be applied already.
+    """
     try:
         data = _read(root, path)
         codec = webencodings.decode(data[:4], "utf-8")[1].codec_info.name
@@ -54,28 +64,31 @@ def plan_fix(root: Path, path: str, reviewed_oid: str, findings: Sequence[Findin
     except (UserError, OSError, UnicodeError) as error:
         return FileFix([], [(finding, str(error)) for finding in findings])
     bom, text = (_BOM, text[1:]) if text.startswith(_BOM) else ("", text)
-    source = SourceFile(FileChange(path, None, None), split_lines(text))
+    change = FileChange(path, None, None)
+    source = SourceFile(change, split_lines(text))
+    # A finding's surroundings were recorded from the masked text.
+    shown = SourceFile(change, split_lines(mask_versions(decode(data))[0]))
     is_as_reviewed = is_content_of(reviewed_oid, data)
-    is_unicode = _readable(text) == text
+    rewrites = rewrites_by(known)
     skipped, replacements, taken = [], [], set[int]()
     for finding in findings:
-        lines, suggestion = (
-            _present_lines(finding, source, is_as_reviewed),
-            finding.suggestion_code or "",
-        )
-        if finding.holds_mask:
-            skipped.append((finding, "it holds a masked secret"))
-        elif lines and _is_applied(suggestion, lines, source):
-            skipped.append((finding, "it is applied already"))
+        start = finding.start_line if is_as_reviewed else present_start(finding, shown, rewrites)
+        lines = _lines_at(start, finding.existing_code, source)
+        if objection := objection_to(finding):
+            skipped.append((finding, objection))
         elif not lines:
-            skipped.append((finding, "the code is no longer what was reviewed"))
+            skipped.append(
+                (finding, "the code is no longer what was reviewed, or not in its place")
+            )
+        elif not is_as_reviewed and _is_applied(finding.suggestion_code or "", lines, source):
+            skipped.append((finding, "it is applied already"))
         elif not taken.isdisjoint(lines):
             skipped.append((finding, "it overlaps another fix"))
-        elif not is_unicode and not suggestion.isascii():
-            skipped.append((finding, "the file is not UTF-8, and the fix is not ASCII"))
+        elif not (fit := refit_suggestion(finding, shown, start)).code:
+            skipped.append((finding, fit.withheld or "it is applied already"))
         else:
             taken.update(lines)
-            replacements.append(_Replacement(lines, finding))
+            replacements.append(_Replacement(lines, fit.code, finding))
     faults = _syntax_faults(path, text)
 
     def harmless(accepted: list[_Replacement], tried: list[_Replacement]) -> list[_Replacement]:
@@ -104,15 +117,11 @@ def _read(root: Path, path: str) -> bytes:
     return data
 
 
-def _present_lines(finding: Finding, source: SourceFile, is_as_reviewed: bool) -> range:
-    """Where the reviewed code is now. In an edited file, nothing tells its copies apart."""
-    code = finding.existing_code or ""
-    length = code.count("\n") + 1
-    starts = source.copies_of(code) if code else []
-    start = starts[0] if len(starts) == finding.copies == 1 else 0
-    start = finding.start_line if is_as_reviewed else start
-    is_there = start > 0 and "\n".join(source.lines[start - 1 : start - 1 + length]) == code
-    return range(start, start + length) if code and is_there else range(0)
+def _lines_at(start: int, code: str | None, source: SourceFile) -> range:
+    """Empty unless exactly that code is there."""
+    rows = code.split("\n") if code else []
+    is_there = start > 0 and source.lines[start - 1 : start - 1 + len(rows)] == rows
+    return range(start, start + len(rows)) if is_there else range(0)
 
 
 def _is_applied(suggestion: str, lines: range, source: SourceFile) -> bool:
@@ -128,10 +137,10 @@ def _applied(text: str, replacements: Sequence[_Replacement]) -> str:
     rows = text.split("\n")
     result: list[str] = []
     position = 0
-    for lines, finding in sorted(replacements, key=lambda one: one.lines.start):
+    for lines, code, _ in sorted(replacements, key=lambda one: one.lines.start):
         # A last line without an ending says nothing about the file's line endings.
         model = rows[min(lines.start - 1, max(0, len(rows) - 2))]
-        *new, last = split_lines(finding.suggestion_code or "") or [""]
+        *new, last = code.split("\n")
         result += rows[position : lines.start - 1]
         result += [line + "\r" * model.endswith("\r") for line in new]
         result.append(last + "\r" * rows[lines[-1] - 1].endswith("\r"))

@@ -12,6 +12,7 @@ from reviewlint.core.levels import FailOn, rank, reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import digest
+from reviewlint.findings.surroundings import surroundings_of
 
 UNKNOWN_RULE = "review/"
 _HAS_WORDS = re.compile(r"\w\w")
@@ -45,6 +46,7 @@ def on_lines(finding: Finding, source: SourceFile, start: int, end: int) -> Find
             for offset, line in enumerate(code.split("\n"))
             if len(source.copies_of(line)) > 1
         ),
+        surroundings=surroundings_of(source, start, end),
         in_diff=start in hunk and end in hunk,
         fingerprint=digest(family(finding), source.path, key, occurrence),
     )

@@ -8,9 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
+from reviewlint.core.fixes import offered_fix
 from reviewlint.core.report import Finding, Report
-from reviewlint.core.source import QUOTED_LINE_LENGTH
-from reviewlint.core.text import count, printable
+from reviewlint.core.text import count
 from reviewlint.report import markdown
 from reviewlint.report.markup import fenced, prose
 
@@ -55,7 +55,7 @@ class Comments:
     def inline(self, finding: Finding) -> dict[str, object]:
         """A comment as the reviews API takes it."""
         body = self.open(finding)
-        if suggestion := _committable_suggestion(finding):
+        if (suggestion := offered_fix(finding)) and len(suggestion.encode()) <= _CODE_BYTES:
             body += f"\n\n{fenced(suggestion, 'suggestion')}"
         place: dict[str, object] = {"path": finding.path, "line": finding.end_line, "side": "RIGHT"}
         if finding.start_line < finding.end_line:
@@ -97,15 +97,5 @@ def _shortened(finding: Finding) -> Finding:
         content=f"{finding.content[:_CONTENT_LENGTH]}..." if is_long else finding.content,
         existing_code=finding.existing_code if fits else None,
         suggestion_code=None,
+        surroundings=None,
     )
-
-
-def _committable_suggestion(finding: Finding) -> str | None:
-    """None if one click would commit a mask, or a line that was cut or spelled out for show."""
-    code, existing = finding.suggestion_code or "", finding.existing_code or ""
-    altered = (
-        finding.holds_mask
-        or printable(code) != code
-        or any(len(line) >= QUOTED_LINE_LENGTH for line in existing.split("\n"))
-    )
-    return None if altered or finding.removed or len(code.encode()) > _CODE_BYTES else code

@@ -2,6 +2,7 @@
 
 import click
 
+from reviewlint.core.fixes import offered_fix
 from reviewlint.core.report import Finding, RuleInfo
 from reviewlint.core.secrets import MASK
 from reviewlint.core.text import inert, one_line
@@ -24,7 +25,7 @@ def finding_line(finding: Finding) -> str:
 
 
 def terse_finding(finding: Finding) -> list[str]:
-    fix = finding.suggestion_code.split("\n") if finding.suggestion_code else []
+    fix = code.split("\n") if (code := offered_fix(finding)) else []
     return [
         f"{finding_line(finding)} [{_short_id(finding)}]",
         *(inert(f"  + {row}") for row in fix),
@@ -34,7 +35,7 @@ def terse_finding(finding: Finding) -> list[str]:
 def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[str]:
     color = _COLORS[finding.severity]
     first, *more = finding.content.split("\n")
-    fix = finding.suggestion_code.split("\n") if finding.suggestion_code else []
+    fix = code.split("\n") if (code := offered_fix(finding)) else []
     margin = " " * len(str(finding.end_line + len(fix)))
     label = paint(label_of(finding), style, color, bold=True)
     lines = [

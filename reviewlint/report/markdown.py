@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from reviewlint.core.fixes import offered_fix
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.text import count, inert, one_line
 from reviewlint.report import summary
@@ -42,10 +43,11 @@ def excerpt(finding: Finding) -> str:
     """The finding's code, as a diff to its suggestion if it has one. Empty if it has no code."""
     if not finding.existing_code:
         return ""
-    sign = "-" if finding.removed or finding.suggestion_code else " "
+    fix = offered_fix(finding)
+    sign = "-" if finding.removed or fix else " "
     rows = [sign + row for row in finding.existing_code.split("\n")]
-    if finding.suggestion_code:
-        rows += [f"+{row}" for row in finding.suggestion_code.split("\n")]
+    if fix:
+        rows += [f"+{row}" for row in fix.split("\n")]
     return fenced("\n".join(rows), "diff")
 
 

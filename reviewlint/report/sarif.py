@@ -6,6 +6,7 @@ from urllib.parse import quote
 import attr
 import sarif_om as sarif
 
+from reviewlint.core.fixes import offered_fix
 from reviewlint.core.levels import Severity, rank
 from reviewlint.core.report import FileResult, Finding, Report, RuleInfo
 from reviewlint.core.text import printable
@@ -94,9 +95,11 @@ def _region(finding: Finding, line: int) -> Any:
 
 
 def _fixes(finding: Finding, path: str) -> list[Any] | None:
-    code = finding.suggestion_code
-    if not code or finding.holds_mask:
+    if not (code := offered_fix(finding)):
         return None
+    if finding.surroundings and finding.surroundings.crlf:
+        code = code.replace("\n", "\r\n")
+    # A region without columns stops short of its last line's ending, which therefore stays.
     replacement = sarif.Replacement(
         deleted_region=sarif.Region(start_line=finding.start_line, end_line=finding.end_line),
         inserted_content=sarif.ArtifactContent(text=code),

@@ -9,6 +9,8 @@ from reviewlint.core.report import Finding, Manifest, Report
 from reviewlint.core.source import SourceFile
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.placing import on_lines, on_removed_code
+from reviewlint.findings.suggestions import Fit, refit_suggestion
+from reviewlint.findings.surroundings import present_start
 from reviewlint.review.planning import Plan
 
 _MUST_AGREE = {
@@ -79,7 +81,7 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
     for earlier in findings:
         if earlier.source != "model" or earlier.pre_existing:
             continue
-        finding = replace(earlier, dismissal=None, reason=None, baseline_state=None)
+        finding = replace(earlier, dismissal=None, reason=None, baseline_state=None, advice=None)
         if finding.path is None:
             # About the change as a whole, so it goes only when all of that is reverted.
             if plan.files or plan.change.base != report.manifest.base:
@@ -93,7 +95,8 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
         if source and path not in revision.files:
             content = source.change.content_hash
             source = source if reviewed.get(finding.path, content) == content else None
-        present = _at_present_lines(finding, source) if source else None
+        unedited = bool(source and source.change.content_hash == reviewed.get(finding.path))
+        present = _at_present_lines(finding, source, unedited=unedited) if source else None
         if not present and not finding.removed:
             elsewhere = moved.file_with(finding.existing_code, other_than=path)
             present = _at_present_lines(finding, elsewhere) if elsewhere else None
@@ -105,7 +108,9 @@ def _relocated(findings: Iterable[Finding], report: Report, plan: Plan) -> Itera
             yield replace(finding, path=path, placement="file", **nowhere)
 
 
-def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
+def _at_present_lines(
+    finding: Finding, source: SourceFile, *, unedited: bool = False
+) -> Finding | None:
     code = finding.existing_code
     if finding.removed and code:
         places = source.copies_of(finding.next_to) if finding.next_to else []
@@ -121,7 +126,10 @@ def _at_present_lines(finding: Finding, source: SourceFile) -> Finding | None:
     candidates = changed or (spans if len(spans) >= finding.copies else [])
     if not candidates:
         return None
-    span = min(candidates, key=lambda span: abs(span.start - finding.start_line))
-    is_verbatim = source.quote(span[0], span[-1]) == code
-    kept = finding if is_verbatim else replace(finding, suggestion_code=None)
+    start = finding.start_line if unedited else present_start(finding, source, {})
+    span = min(candidates, key=lambda span: abs(span.start - (start or finding.start_line)))
+    # The finding follows its code anywhere, but a suggestion was written for one place.
+    is_in_place = span.start == start and source.quote(span[0], span[-1]) == code
+    fit = refit_suggestion(finding, source, start) if is_in_place else Fit()
+    kept = replace(finding, suggestion_code=fit.code, suggestion_withheld=fit.withheld)
     return on_lines(kept, source, span[0], span[-1])

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from reviewlint.core.change import Edit, hunks_of
-from reviewlint.core.secrets import KEY_MARK, mask_versions
+from reviewlint.core.secrets import CONTEXT_LINES, mask_versions, needs_whole_text
 from reviewlint.core.source import QUOTED_LINE_LENGTH
 from reviewlint.core.text import printable
 from reviewlint.git.versions import FileDiff
 from reviewlint.plan.excerpts import GAP
 from reviewlint.syntax.languages import language_of
 
-# In code, the name that marks a secret is on its line or just above, so only hunks are searched.
-_LEAD = 2
+# In code, what marks a secret is on its line or just above, so only hunks are searched.
+_LEAD = CONTEXT_LINES
 # The lines above an excerpt, which are searched but not shown, and the excerpt.
 _Excerpt = tuple[list[str], list[str]]
 
@@ -51,8 +51,8 @@ def changed_rows(diff: FileDiff) -> str:
 
 def _masked_whole(diff: FileDiff) -> tuple[list[str], list[str]] | None:
     """For files in which what shows a value to be a secret may lie far above it."""
-    has_key = any(KEY_MARK in text for text in (diff.new.text, "".join(diff.removed)))
-    if not has_key and language_of(diff.file.path) not in (None, "yaml", "json"):
+    is_code = language_of(diff.file.path) not in (None, "yaml", "json")
+    if is_code and not any(map(needs_whole_text, (diff.new.text, "\n".join(diff.removed)))):
         return None
     new, old = _mask_lines(diff.new.lines, diff.old.lines if diff.removed else [])
     return new, diff.removed_from(old)

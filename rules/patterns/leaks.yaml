@@ -11,13 +11,16 @@ rules:
     help: >-
       Everyone who can read the repository or its history can use this key. Replace the key, and
       load the new one from a secret store.
-    exclude: &samples
-      - "{t,test,tests,Test,Tests,__tests__,spec,e2e,it,testing,integration,integration-tests}/"
-      - "{*[-_]test,*[-_]tests,*Tests,test[-_]*,testdata,testFixtures,*fixtures,__fixtures__,mocks}/"
-      - "{example,examples,sample,samples,demo,demos,playground,doc,docs,bench,benchmarks}/"
-      - "{test[-_.]*,*[-_.]{test,tests,spec}.*,*{Test,Tests}.*,tests.*,*{dummy,snakeoil,localhost}*}"
-      - "*.{md,mdx,rst,adoc}"
-      - "{.env.{test,testing,ci},.env.{example,sample}*,*{example,sample,template}*.env}"
+    # Test directories and test files by each ecosystem's convention. Other words prove nothing.
+    exclude: &fixtures
+      - "{test,tests,Test,Tests,__tests__,__mocks__,spec,e2e,cypress,*[-_.]tests,*Tests,*.Test}/"
+      - "{testdata,TestData,test[-_]{data,certs,keys,resources},fixtures,*[-_]fixtures,__fixtures__}/"
+      - "{/t,**/src/{it,*Test,testFixtures},{unit,integration,e2e}[-_]test}/"
+      - "{test_*.{py,rb,c,cpp,sh},conftest.py,tests.{py,rs},*_spec.{rb,lua},.env.{test,testing}}"
+      - "*_{test,tests,unittest}.{go,py,rb,rs,c,cc,cpp,exs,dart,ts,js,sh}"
+      - "*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
+      - "*{Test,Tests}.{java,kt,scala,groovy,cs,php,swift,m}"
+      - "!**/src/main/**"
     examples:
       match:
         - "-----BEGIN RSA PRIVATE<+> KEY-----\nMIIEowIBAAKCAQEAq7BFUpkGp3LQmlQ9\n"
@@ -26,13 +29,13 @@ rules:
         - "-----BEGIN PUBLIC KEY-----\nMIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8A\n"
 
   - id: secret-sample-private-key
-    title: Private key among tests or examples
+    title: Private key among tests
     secret: private-key
-    path: *samples
+    path: *fixtures
     severity: low
     category: security
     cwe: CWE-321
-    rule: A private key is committed among tests or examples.
+    rule: A private key is committed among tests.
     help: >-
       That is harmless only if it was made for this purpose and nothing real trusts it. Otherwise
       replace the key. Generating one when the test starts avoids the question.
@@ -64,7 +67,7 @@ rules:
   - id: secret-file-credential
     title: Credential in a committed secrets file
     secret: secret-file
-    exclude: *samples
+    exclude: *fixtures
     severity: high
     category: security
     cwe: CWE-538
@@ -78,15 +81,16 @@ rules:
       no_match:
         - "DB_PASSWORD=${DB_PASSWORD}"
         - "LOG_LEVEL=debug"
+        - "SESSION_STORAGE_KEY=myapp"
 
   - id: secret-sample-file-credential
-    title: Credential in a secrets file among tests or examples
+    title: Credential in a secrets file among tests
     secret: secret-file
-    path: *samples
+    path: *fixtures
     severity: low
     category: security
     cwe: CWE-538
-    rule: A secrets file among tests or examples is committed with a credential in it.
+    rule: A secrets file among tests is committed with a credential in it.
     help: That is harmless only if the value is made up. Otherwise change the credential.
     examples:
       match:
@@ -97,22 +101,25 @@ rules:
   - id: secret-url-password
     title: Password in a URL
     secret: url-password
-    exclude: *samples
-    severity: medium
+    exclude: *fixtures
+    severity: high
     category: security
     cwe: CWE-798
     rule: This URL holds what looks like a real password.
-    help: Keep the password out of the URL in source, and add it from the environment at run time.
+    help: >-
+      The password is random and the host is not a local or reserved one. Change the password, and
+      add the new one to the URL from the environment at run time.
     examples:
       match:
         - 'DSN = "postgres:<+>//app:r8Kq2vXw9Lz4@db.internal/app"'
       no_match:
         - 'DSN = "postgres://user:password@localhost/app"'
+        - 'DSN = "postgres:<+>//app:r8Kq2vXw9Lz4@localhost/app"'
 
   - id: secret-assignment
     title: Credential written into source
     secret: assignment
-    exclude: *samples
+    exclude: *fixtures
     severity: medium
     category: security
     cwe: CWE-798

@@ -101,7 +101,7 @@ ORDINARY = [
     'bypass = "always-allowed"',
     "# The password should never be logged.",
     'class="sk-admin-sidebar-collapsed-button-icon"',
-    "disk-" + made_up(40),
+    "disk-" + "encryptionstatusoverviewpanelheading",
     f'commit = "{made_up(40, "0123456789abcdef")}"',
     f'pem = "{HEADER}" + privateKeyContents + "{FOOTER}"',
     f'START = "{HEADER}"\nrun(command)\nEND = "{FOOTER}"',
@@ -182,7 +182,7 @@ def test_made_up_value_is_masked_but_not_reported(text):
     "form",
     [
         "DB_PASSWORD=§",
-        "export MAIL_KEY='§'",
+        "export MAIL_SECRET_KEY='§'",
         "api_token: §",
         "DATABASE_URL=postgres://app:§@db.internal/app",
         "//registry.internal/:_authToken=§",

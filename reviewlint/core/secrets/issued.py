@@ -1,17 +1,11 @@
-"""Tokens that a known service issues, and passwords in URLs."""
+"""Tokens that a known service issues."""
 
 import re
 from collections.abc import Iterator
 
 from reviewlint.core.literals import words_in
-from reviewlint.core.secrets.shapes import (
-    AZURE_EMULATOR,
-    STAND_IN,
-    Secret,
-    SecretKind,
-    is_template,
-    looks_random,
-)
+from reviewlint.core.secrets.harmless import ends_in_public_name
+from reviewlint.core.secrets.shapes import AZURE_EMULATOR, Secret, SecretKind, line_before
 
 _B64 = "[A-Za-z0-9_-]"
 # Label, literal prefix, and the rest.
@@ -51,7 +45,6 @@ _MASKED_TOKENS = (
 _ALL_TOKENS = _TOKENS + _MASKED_TOKENS
 _PREFIXES = tuple(prefix for _, prefix, _ in _ALL_TOKENS)
 _MADE_UP_TOKEN = rf"(?i)example|x{{8}}|0{{8}}|your[_-]|placeholder|redacted|{AZURE_EMULATOR}"
-_URL_PASSWORD = r"://[^\s/:'\"]{0,100}+:([^\s/'\"]{3,200})@([\w.-]*)"
 
 
 def tokens(text: str) -> Iterator[Secret]:
@@ -65,16 +58,8 @@ def tokens(text: str) -> Iterator[Secret]:
             if re.fullmatch(r"sk(?:-[a-z]{1,14}+)++", match[0]):
                 continue  # the name of a style or a file
             real = label and not re.search(_MADE_UP_TOKEN, match[0])
+            # Of all these, only Google's are also issued for use in a browser.
+            if prefix == "AIza" and ends_in_public_name(line_before(text, match.start())):
+                real = False
             kind: SecretKind = "token" if real else "possible"
             yield Secret(*match.span(match.lastindex or 0), kind, label or "token")
-
-
-def url_passwords(text: str, secret_file: bool) -> Iterator[Secret]:
-    for match in re.finditer(_URL_PASSWORD, text) if "://" in text else ():
-        password, host = match.groups()
-        if is_template(password) or re.fullmatch(r"pass(?:word)?|pwd", password):
-            continue
-        local = re.search(r"^localhost$|^127\.|example|\.(?:test|invalid)$", host)
-        real = looks_random(password, 10) or (secret_file and not local)
-        reported = real and not re.search(STAND_IN, password)
-        yield Secret(*match.span(1), "url-password" if reported else "possible", "URL password")

@@ -16,16 +16,11 @@ class Secret(NamedTuple):
     label: str
 
 
+# How far above a value its name or its command may be, outside keys and manifests.
+CONTEXT_LINES = 8
 # What a diff puts in front of a line: `12+`, `12 `, `+` or `-`.
 GUTTER = r"(?: {0,6}\d{1,7}[+ ]|[+-])"
 AZURE_EMULATOR = "Eby8vdM02xNO"  # how its published key starts
-# Masked like any value, but plainly not a working credential.
-STAND_IN = (
-    r"(?i)example|sample|dummy|placeholder|(?:change|replace).?(?:me|this|it)|redacted|your[_ -]"
-    r"|x{5}|\.{3}|\]\*|^(?:E[NJ]C?[\[(]|encrypted:|op://|vault:|urn:|arn:)"
-    r"|^(?:password|secret|postgres|mysql|root|admin|guest|test|testing|todo)$"
-    f"|{AZURE_EMULATOR}"
-)
 _VARIABLE = (
     r"^\$[A-Za-z_]+\d?(?:$|[/\[].*|->.*)|^\$\d$|^%\w+%?$|^@\w+@$|^<.*>$|^(?:\$[({]|\{\{|<%).*"
     r"|[$#%]\{[^}]*\}|\{\{.*\}\}|[$%]\([^)]*\)|<%.*%>|\{[\w.\[\]()!:'\"]*\}"

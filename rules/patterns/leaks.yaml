@@ -13,10 +13,11 @@ rules:
       load the new one from a secret store.
     # Test directories and test files by each ecosystem's convention. Other words prove nothing.
     exclude: &fixtures
-      - "{test,tests,Test,Tests,__tests__,__mocks__,spec,e2e,cypress,*[-_.]tests,*Tests,*.Test}/"
+      - "{test,tests,Test,Tests,__tests__,__mocks__,spec,e2e,*[-_.]tests,*Tests,*.Test}/"
       - "{testdata,TestData,test[-_]{data,certs,keys,resources},fixtures,*[-_]fixtures,__fixtures__}/"
-      - "{/t,**/src/{it,*Test,testFixtures},{unit,integration,e2e}[-_]test}/"
-      - "{test_*.{py,rb,c,cpp,sh},conftest.py,tests.{py,rs},*_spec.{rb,lua},.env.{test,testing}}"
+      - "{/t,**/src/{it,*Test,testFixtures},cypress,playwright,{unit,integration,e2e}[-_]test}/"
+      - "{test_*.{py,rb,c,cpp,sh},conftest.py,tests.{py,rs},*_spec.{rb,lua}}"
+      - "{.env.{test,testing},test.env}"
       - "*_{test,tests,unittest}.{go,py,rb,rs,c,cc,cpp,exs,dart,ts,js,sh}"
       - "*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
       - "*{Test,Tests}.{java,kt,scala,groovy,cs,php,swift,m}"

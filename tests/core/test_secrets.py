@@ -233,7 +233,22 @@ def test_masking_keeps_lines_and_is_idempotent():
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "password=", 'token="', "secret: a ", "<pwd>", HEADER, "://a:", "eyJ", "sk-", "ASIA"],
+    [
+        "key=",
+        "password=",
+        'token="',
+        "secret: a ",
+        "<pwd>",
+        HEADER,
+        "://a:",
+        "eyJ",
+        "sk-",
+        "ASIA",
+        "mysql",
+        "key.a()",
+        "aB3/",
+        "kind: Secret\n",
+    ],
 )
 def test_hostile_input_takes_linear_time(unit):
     text = unit * (400_000 // len(unit))

@@ -7,16 +7,17 @@ once that literal is seen, and either has a bound or resumes after the text that
 import re
 from collections.abc import Iterator
 
-from reviewlint.core.secrets.commands import command_passwords
+from reviewlint.core.literals import words_in
+from reviewlint.core.secrets.commands import COMMAND_STARTS, command_passwords
 from reviewlint.core.secrets.harmless import decoded, is_stand_in
-from reviewlint.core.secrets.issued import tokens
+from reviewlint.core.secrets.issued import TOKEN_STARTS, tokens
 from reviewlint.core.secrets.keys import KEY_LABEL, KEY_MARK, private_keys
 from reviewlint.core.secrets.kubernetes import has_manifest, manifest_values
 from reviewlint.core.secrets.named import named_secrets
-from reviewlint.core.secrets.names import lower_case
+from reviewlint.core.secrets.names import NAME_WORDS, lower_case
 from reviewlint.core.secrets.randomness import RANDOM, is_scrambled, random_literals
 from reviewlint.core.secrets.shapes import CONTEXT_LINES, MASK, Secret, SecretKind
-from reviewlint.core.secrets.urls import url_passwords
+from reviewlint.core.secrets.urls import URL_MARKS, url_passwords
 
 __all__ = [
     "CONTEXT_LINES",
@@ -30,6 +31,8 @@ __all__ = [
     "needs_whole_text",
 ]
 
+# One pass over the lowered text tells which searches are worth running.
+_TELLTALES = (KEY_LABEL, *TOKEN_STARTS, *URL_MARKS, *NAME_WORDS, *COMMAND_STARTS)
 # A shorter value may as well be an ordinary word elsewhere.
 _UNMISTAKABLE_LENGTH = 12
 _VALUES_FOLLOWED = 300
@@ -46,14 +49,18 @@ _LOGIN_LINE = (
 def find_secrets(text: str, *, secret_file: bool = False) -> list[Secret]:
     """Secrets in order of position. In a secret file, any value of a secret name counts."""
     lowered = lower_case(text)
-    manifest = list(manifest_values(text))
-    found = [*private_keys(text), *tokens(text), *url_passwords(text, lowered, secret_file)]
-    found += [*named_secrets(text, lowered, secret_file), *command_passwords(text, lowered)]
+    present = words_in(lowered, _TELLTALES)
+    manifest = list(manifest_values(text)) if "secret" in present else []
+    found = list(private_keys(text)) if KEY_LABEL in present else []
+    found += tokens(text, present)
+    found += url_passwords(text, lowered, present, secret_file)
+    found += named_secrets(text, lowered, present, secret_file)
+    found += command_passwords(text, lowered, present)
     if secret_file:
         found += _unnamed_credentials(text)
     sealed = {value.start for value, is_sealed in manifest if is_sealed}
     found = [s for s in found if s.kind != "assignment" or s.start not in sealed]
-    known = _merged([*found, *(value for value, _ in manifest)])
+    known = _merged([*found, *(value for value, is_sealed in manifest if not is_sealed)])
     return list(_decoding(text, sorted([*known, *random_literals(text, known)]), secret_file))
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
-from reviewlint.core.literals import words_in
 from reviewlint.core.secrets.harmless import is_stand_in
 from reviewlint.core.secrets.names import NOT_A_SECRET
 from reviewlint.core.secrets.shapes import CONTEXT_LINES, Secret, is_template, looks_random
@@ -11,16 +11,22 @@ from reviewlint.core.secrets.shapes import CONTEXT_LINES, Secret, is_template, l
 # Arguments are parted by spaces and continued lines, or are the items of a list.
 _GAP = r"(?:[\"']?,\s{0,60}+(?=[\"'])|[\"']?\r?\n {0,40}+- |(?: ++|\\\r?\n\t*+){1,4}+)"
 _ARGUMENTS = rf"(?:{_GAP}(?:\"[^\"\n]{{0,99}}+\"|[^\s,;|&]{{1,200}}+)){{0,16}}?{_GAP}[\"']?"
-_QUOTED = r"(?P<quote>''(?=\w)|\\?[\"']|\$\$)(?P<quoted>(?:''(?=\w)|(?!(?P=quote))[^\n]){3,200}+)(?P=quote)"
-_VALUE = rf"(?:{_QUOTED}|(?P<bare>[^\s\"'`\\;|&<>(),=:\[-][^\s\"'`\\;|<>(),]{{2,200}}+))"
+_QUOTED = (
+    r"(?P<quote>''(?=\w)|\\?[\"']|\$\$)"
+    r"(?P<quoted>(?:''(?=\w)|(?!(?P=quote))[^\n]){3,200}+)(?P=quote)"
+)
+_VALUE = rf"(?:{_QUOTED}|(?P<bare>\[masked\]|[^\s\"'`\\;|&<>(),=:\[-][^\s\"'`\\;|<>(),]{{2,200}}+))"
 _SPACED = rf"(?:=|{_GAP})?"
 _PIPED = rf" (?:-n )?{_VALUE} ?\| ?"
 _FOR_PASSWORD = r"(?:sudo -s|(?:sudo )?(?:chpasswd|[^\n|]{0,200}?--(?:password-)?stdin))"
 # The literal that each starts with, and the rest, in lower case.
 _FORMS = (
-    *((name, rf"\w*+{_ARGUMENTS}(?P<flag>-p){_VALUE}") for name in ("mysql", "mariadb", "7z")),
     *(
-        (name, rf"\w*+{_ARGUMENTS}(?P<flag>{flag}){_SPACED}{_VALUE}")
+        (name, rf"\w{{0,12}}+{_ARGUMENTS}(?P<flag>-p){_VALUE}")
+        for name in ("mysql", "mariadb", "7z")
+    ),
+    *(
+        (name, rf"\w{{0,12}}+{_ARGUMENTS}(?P<flag>{flag}){_SPACED}{_VALUE}")
         for flag, names in {
             "-p": ("sshpass", " login", '"login', "mongo", "sqlcmd", "bcp ", "zip", "ipmitool"),
             "-a": ("redis-cli", "valkey-cli"),
@@ -32,7 +38,7 @@ _FORMS = (
     ("mosquitto_", rf"[ps]ub{_ARGUMENTS}(?P<flag>-p){_GAP}{_VALUE}"),
     ("smbclient", rf"{_ARGUMENTS}-u ?[\w\\/.-]++%{_VALUE}"),
     ("htpasswd -", rf"[a-z]{{0,4}}b[a-z]*+(?: [^\s|>&;]++){{1,3}} {_VALUE}(?= ?[|>)\r\n]|$)"),
-    ("sqlplus ", rf"(?:-\w++ )?\w++/(?P<bare>[^\s@\"']{{3,200}}+)"),
+    ("sqlplus ", r"(?:-\w++ )?\w++/(?P<bare>[^\s@\"']{3,200}+)"),
     ("pass:", rf"(?<=[ \"'=]pass:)(?<![,{{] pass:){_VALUE}"),
     ("echo", rf"{_PIPED}{_FOR_PASSWORD}"),
     ("requirepass ", _VALUE),
@@ -43,7 +49,7 @@ _FORMS = (
     ),
     ("set password for ", rf"\S{{1,200}}+ ?= ?(?:password ?\()?{_QUOTED}"),
 )
-_STARTS = tuple(start for start, _ in _FORMS)
+COMMAND_STARTS = tuple(start for start, _ in _FORMS)
 # Where `-p` is a port or a path, the password's flag is `-P`.
 _UPPER_CASE_FLAG = ("sqlcmd", "bcp ", "zip", "ipmitool", "mosquitto_")
 _OPTION = rf"(?:=|{_GAP}){_VALUE}"
@@ -56,9 +62,8 @@ _PROSE = (
 )
 
 
-def command_passwords(text: str, lowered: str) -> Iterator[Secret]:
-    present = words_in(lowered, _STARTS)
-    for start, rest in (form for form in _FORMS if form[0] in present):
+def command_passwords(text: str, lowered: str, present: set[str]) -> Iterator[Secret]:
+    for start, rest in compress(_FORMS, map(present.__contains__, COMMAND_STARTS)):
         for match in re.finditer(re.escape(start) + rest, lowered):
             if _is_command(start, match, text) and (secret := _password(match, text)):
                 yield secret
@@ -67,6 +72,8 @@ def command_passwords(text: str, lowered: str) -> Iterator[Secret]:
 def option_password(word: str, name: re.Match[str], text: str) -> Secret | None:
     """After `--password` or SQL's `PASSWORD`. `name` is a match in the lowered `text`."""
     lowered, (start, end) = name.string, name.span()
+    if word not in ("pass", "pw") and lowered[start - 1 : start] != "-":
+        return None
     before = lowered[max(0, start - 40) : start]
     if "-" in before and re.search(r"(?<![\w-])(?:--[\w-]*|-(?:[a-z]*store|key|new)?)$", before):
         takes_none = re.search(r"-(?:no|ask|skip|use|with|show|prompt|reset|by)-?$", before)
@@ -106,7 +113,9 @@ def _password(match: re.Match[str], text: str) -> Secret | None:
     start, end = _span(match)
     value = text[start:end]
     # Between two string literals, what looks like a third is code.
-    if re.match(r"[\s,)+.;]|%[sLI]$|\d+:\d+$|pass:", value) or re.match(NOT_A_SECRET, value):
+    if re.match(r"[\s,)+.;\"'`]|%[sLI]$|(?:\d+:)?\d{1,5}$|pass:", value) or re.match(
+        NOT_A_SECRET, value
+    ):
         return None
     if is_template(value) or (match.groupdict().get("bare") and re.match(_PROSE, value)):
         return None

@@ -1,6 +1,7 @@
 """The literal that a secret falls back to when its real source is empty."""
 
 import re
+from functools import cache
 
 from reviewlint.core.secrets.harmless import is_stand_in
 from reviewlint.core.secrets.names import NOT_A_SECRET, is_label, strength_of
@@ -15,8 +16,10 @@ from reviewlint.core.secrets.shapes import (
 _SPACE = r"\s{0,60}+"
 _LITERAL = r"[bru@]?(?P<quote>\\?[\"'`])(?P<value>(?:(?!(?P=quote))[^\n]){3,200}+)(?P=quote)"
 _BRACKETS = r"[(\[](?:[^()\[\]\n]|\([^()\n]{0,60}+\)){0,120}+[)\]]"
-_OPERAND = rf"(?:[\w.$@!>-]|::|\?\.|\{{\w++\}}|{_BRACKETS}){{1,80}}+"
-_ASSIGNED = rf"[\"'\]]{{0,2}}+(?:: ?[\w\[\]|?&]{{1,30}}+(?= ?=))? {{0,40}}+(?::=|=>|=(?!=)|:){_SPACE}"
+_OPERAND = rf"(?:[\w$@!>-]++|::|\??\.(?!unwrap_or|or_?else|getorelse|or\()|{_BRACKETS}){{1,30}}+"
+_ASSIGNED = (
+    rf"[\"'\]]{{0,2}}+(?:: ?[\w\[\]|?&]{{1,30}}+(?= ?=))? {{0,40}}+(?::=|=>|=(?!=)|:){_SPACE}"
+)
 _OR = r"(?:\|\|=?|\?\?=?|\?:|\bor\b|\belse\b)"
 _OR_METHOD = (
     r"\.(?:unwrap_or(?:_else)?|or_?else(?:get)?|getorelse|or|default(?:value|to)?|withdefault)"
@@ -33,12 +36,13 @@ _WAYS = (
     rf"(?:{_SPACE}{_OR}{_SPACE}{_OPERAND}(?![\"'])){{0,3}}+{_SPACE}"
     rf"(?:{_OR}|{_OR_METHOD}|\| ?d(?:efault)?[ (:]|\? {_OPERAND}{_SPACE}:|if [^\n]{{1,80}}? else)",
     # `getenv("PASSWORD", "…")`
-    rf"(?P<argument>[\"']?{_NEXT_ARGUMENT})",
+    rf"(?P<argument>[\"']?(?:\)(?=,))?{_NEXT_ARGUMENT})",
     # `password = getenv("A", "…")`
     rf"{_ASSIGNED}[\w.:$>-]{{0,40}}?{_GETTER}\({_SPACE}[\"':][\w.:-]++[\"']?{_NEXT_ARGUMENT}",
 )
 _FALLBACK = rf"(?:{'|'.join(_WAYS)}){_SPACE}{_LITERAL}"
 _CALLS_GETTER = rf"{_GETTER}(?:<\w++>)?\(\s*+(?:[&\w.]++, )?(?:[\"'][\w.:-]*|:\w*)$"
+_CALLS_PICKER = r"(?:\bor|coalesce|else|default\w*+|first\w*+)\([\w.]++\([\"'][\w.-]*$"
 # `${PASSWORD:-…}` in a shell, `${password:…}` in Spring, and either as a secret name's value.
 _EXPANSION = (
     rf"(?:(?P<assigned>{_ASSIGNED}[\"']?\$\{{[\w.-]++)?)(?::[-=]?|[-=])(?![?+])"
@@ -65,21 +69,28 @@ def fallback_of(word: str, name: re.Match[str], text: str) -> Secret | None:
     if looks_random(value):
         reported = strength != "weak" and not is_stand_in(value)
         return Secret(*span, "assignment" if reported else "possible", "credential")
-    # With a space, only a phrase in lower case: anything else is a message, or code between strings.
+    # With a space, only a phrase in lower case: else it is a message, or code between strings.
     if is_label(value, before + written) or not re.fullmatch(r"\S+|[a-z]\w*+(?: \w++)++", value):
         return None
     if strength == "weak":
-        is_secret = written.isupper() and re.search(r"[A-Za-z]\d\d|\d[A-Za-z]", value)
+        is_secret = written.isupper() and bool(re.search(r"[A-Za-z]\d\d|\d[A-Za-z]", value))
     else:
         is_secret = strength == "password" or (len(value) >= 6 and not value.isdigit())
     return Secret(*span, "possible", "credential") if is_secret else None
 
 
+@cache
+def _fallback() -> re.Pattern[str]:
+    return re.compile(_FALLBACK)
+
+
 def _literal_after(name: re.Match[str]) -> tuple[int, int] | None:
     text, (start, end) = name.string, name.span()
     nearby = text[max(0, start - 80) : end + _REACH]
-    if found := re.compile(_FALLBACK).match(text, end):
-        if not found["argument"] or re.search(_CALLS_GETTER, text[max(0, start - 120) : start]):
+    if found := _fallback().match(text, end):
+        # After a closed call, the literal is a fallback only if the outer call picks one.
+        call = _CALLS_PICKER if ")," in (found["argument"] or "") else _CALLS_GETTER
+        if not found["argument"] or re.search(call, text[max(0, start - 120) : start]):
             return found.span("value")
     if "${" in nearby and (found := re.compile(_EXPANSION).match(text, end)):
         expands = found["assigned"] or re.search(r"\$\{[\w.-]*$", line_before(text, start))

@@ -22,6 +22,7 @@ _REFERENCE = (
     r"|(?:secrets?|kv|projects)/[\w.-]+[/#]|[A-Z]:\\"
     r"|[\w./-]+\.(?:json|ya?ml|pem|key|crt|pub|p8|p12|pfx|jks|txt|enc|gpg|age)$"
 )
+_PUBLIC_KEY = r"pk_(?:live|test)_|pk\.eyJ|phc_|ssh-(?:rsa|ed25519) |age1"
 # Frameworks put variables with these prefixes into the code that every visitor downloads.
 _PUBLIC_NAME = (
     r"(?:(?<![A-Za-z])(?<!NON_)(?:PUBLIC|PUBLISHABLE|ANON)|(?<!\w)(?:VITE|(?:REACT|VUE)_APP|GATSBY))"
@@ -30,10 +31,10 @@ _PUBLIC_NAME = (
 
 
 def is_stand_in(value: str) -> bool:
-    """A placeholder, ciphertext or a reference. It may be masked, but is never reported."""
+    """A placeholder, ciphertext, a reference or a public key: masked, but never reported."""
     return bool(
         re.search(_PLACEHOLDER, value)
-        or re.match(f"{_CIPHERTEXT}|{_REFERENCE}", value)
+        or re.match(f"{_CIPHERTEXT}|{_REFERENCE}|{_PUBLIC_KEY}", value)
         or re.search(_PLACEHOLDER, decoded(value).strip())
     )
 

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
-from reviewlint.core.literals import words_in
 from reviewlint.core.secrets.harmless import ends_in_public_name
 from reviewlint.core.secrets.shapes import AZURE_EMULATOR, Secret, SecretKind, line_before
 
 _B64 = "[A-Za-z0-9_-]"
 # Label, literal prefix, and the rest.
 _TOKENS = (
-    ("GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{30,}"),
+    *(("GitHub token", f"gh{letter}_", r"[A-Za-z0-9]{30,}") for letter in "pousr"),
     ("GitHub token", "github_pat_", r"[A-Za-z0-9]{20}\w{10,}"),
     ("GitLab token", "glpat-", rf"{_B64}{{20,}}(?:\.\w\w\.\w{{9}})?"),
     ("AWS access key", "AKIA", r"[A-Z0-9]{16}\b"),
@@ -43,13 +43,12 @@ _MASKED_TOKENS = (
     ("", "sk_test_", r"[A-Za-z0-9]{16,}"),
 )
 _ALL_TOKENS = _TOKENS + _MASKED_TOKENS
-_PREFIXES = tuple(prefix for _, prefix, _ in _ALL_TOKENS)
+TOKEN_STARTS = tuple(prefix.lower() for _, prefix, _ in _ALL_TOKENS)
 _MADE_UP_TOKEN = rf"(?i)example|x{{8}}|0{{8}}|your[_-]|placeholder|redacted|{AZURE_EMULATOR}"
 
 
-def tokens(text: str) -> Iterator[Secret]:
-    present = words_in(text, _PREFIXES)
-    for label, prefix, rest in (token for token in _ALL_TOKENS if token[1] in present):
+def tokens(text: str, present: set[str]) -> Iterator[Secret]:
+    for label, prefix, rest in compress(_ALL_TOKENS, map(present.__contains__, TOKEN_STARTS)):
         for match in re.finditer(f"{re.escape(prefix)}(?:{rest})", text):
             before = text[max(0, match.start() - 3) : match.start()]
             # Inside a longer word it is chance, as in "task-…" or in base64; after `\n` it is not.

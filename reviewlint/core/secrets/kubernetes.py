@@ -14,7 +14,8 @@ _LINE = (
 )
 _FLOW_DATA = r"(?P<key>data|stringData|encryptedData)\\?[\"']?: ?\{(?!\{)(?P<pairs>[^{}\n]*+)"
 _FLOW_VALUE = r": ?(?:\\?\"([^\"\\]*+)|'([^']*+)|([^\s,]++))"
-_SECTIONS = ("data", "stringData", "encryptedData")
+_SEALED = "encryptedData"
+_SECTIONS = ("data", "stringData", _SEALED)
 
 
 @dataclass
@@ -24,6 +25,9 @@ class _Mapping:
     # The key whose value is being read.
     key: str | None = None
     values: list[tuple[str, _Span]] = field(default_factory=list)
+
+    def secret_values(self) -> list[tuple[str, _Span]]:
+        return [value for value in self.values if self.is_secret or value[0] == _SEALED]
 
 
 def has_manifest(text: str) -> bool:
@@ -35,7 +39,7 @@ def manifest_values(text: str) -> Iterator[tuple[Secret, bool]]:
     for section, (start, end) in _values(text) if has_manifest(text) else ():
         value = text[start:end]
         if value and not is_template(value) and not value.startswith(("{{", "[MASKED]")):
-            yield Secret(start, end, "possible", "credential"), section == "encryptedData"
+            yield Secret(start, end, "possible", "credential"), section == _SEALED
 
 
 def _values(text: str) -> Iterator[tuple[str, _Span]]:
@@ -55,8 +59,7 @@ def _values(text: str) -> Iterator[tuple[str, _Span]]:
             continue
         starts_anew = bool(line["item"]) or rest.startswith("---")
         while open_mappings and open_mappings[-1].column > column - starts_anew:
-            closed = open_mappings.pop()
-            yield from closed.values if closed.is_secret else ()
+            yield from open_mappings.pop().secret_values()
         if not open_mappings or open_mappings[-1].column < column:
             open_mappings.append(_Mapping(column))
         mapping = open_mappings[-1]
@@ -69,7 +72,7 @@ def _values(text: str) -> Iterator[tuple[str, _Span]]:
         elif section:
             section.values += _flow_values(text, *line.span())
     for mapping in open_mappings:
-        yield from mapping.values if mapping.is_secret else ()
+        yield from mapping.secret_values()
 
 
 def _scalar(text: str, start: int, end: int) -> _Span:

@@ -7,10 +7,11 @@ from reviewlint.core.secrets.commands import option_password
 from reviewlint.core.secrets.fallbacks import fallback_of
 from reviewlint.core.secrets.harmless import ends_in_public_name, is_stand_in
 from reviewlint.core.secrets.names import (
+    NAME_WORDS,
     NOT_A_SECRET,
     Strength,
     is_label,
-    name_searches,
+    name_search,
     strength_of,
 )
 from reviewlint.core.secrets.randomness import is_scrambled
@@ -31,14 +32,17 @@ _VALUE = (
     r"[bruL@]?(?P<quote>\"\"\"|'''|\\\"|[\"'`])(?P<quoted>(?:(?!(?P=quote))\\?+.)*+)(?P=quote)"
     r"|(?P<bare>(?:[^\s\"'`\\;&<]++|[;&](?!(?:amp;)?[\w ]{1,30}=|\s|[\"']|$)|<(?!/))++)"
 )
+_SAYS_ITS_PURPOSE = r"(?i)key|token|auth|pass|secret|user|name|url|dev|local|test|prod|[_/:]"
 _LINE_OF_NAME = rf"{GUTTER}?[ \t]*+(?:- |export )?[\w.-]*+"
 
 
-def named_secrets(text: str, lowered: str, secret_file: bool) -> Iterator[Secret]:
-    operator, literal = re.compile(_OPERATOR), re.compile(_VALUE)
-    for word, search in name_searches().items():
+def named_secrets(
+    text: str, lowered: str, present: set[str], secret_file: bool
+) -> Iterator[Secret]:
+    for word in filter(present.__contains__, NAME_WORDS):
+        operator, literal = re.compile(_OPERATOR), re.compile(_VALUE)
         read_to = 0
-        for name in search.finditer(lowered):
+        for name in name_search(word).finditer(lowered):
             if secret := fallback_of(word, name, text) or option_password(word, name, text):
                 yield secret
             if name.start() < read_to or not (sign := operator.match(lowered, name.end())):
@@ -111,7 +115,7 @@ def _is_credential(value: str, word: str, name: str, strength: Strength) -> bool
     # Plain words count only as a passphrase, which unlike a label does not say what it is for.
     if word == "key" and not re.search(r"(?i)secret|private|signing|encryption|master", name):
         return False
-    return len(words) >= 3 and not re.search(r"(?i)key|token|auth|dev|local|test", value)
+    return len(words) >= 3 and not re.search(_SAYS_ITS_PURPOSE, value)
 
 
 def _is_setting(operator: re.Match[str], written: str, before: str, text: str) -> bool:
@@ -119,7 +123,7 @@ def _is_setting(operator: re.Match[str], written: str, before: str, text: str) -
     sign = operator["sign"] or ""
     if sign == "=" and written.isupper() and not re.search(r"[(,]", before):
         return True
-    if sign == "=" and re.search(r"[;&][\w ]{0,20}$|(?<![\w-])-[-D][\w.-]*$", before):
+    if sign == "=" and re.search(r"[;&][\w ]{0,20}$|(?<![\w-])-[-D][\w.=-]*$", before):
         return True
     if sign.strip() != "=" or not re.fullmatch(_LINE_OF_NAME, before):
         return bool(operator["below"])

@@ -7,7 +7,7 @@ from typing import Literal
 Strength = Literal["password", "token", "weak"]
 
 # Each word, with the endings that it may have.
-_WORDS = {
+NAME_WORDS = {
     "pass": "(?:word|wd|phrase)?",
     "pw": "d?",
     "secret": "",
@@ -17,6 +17,12 @@ _WORDS = {
     "auth": "",
 }
 _SUFFIX = r"(?:[_.-]?(?:base64|base|b64|data|value|production|prod|staging|dev|test|\d\d?))?"
+# Most names are only used or talked about, and are passed over without leaving the search.
+_MAY_TAKE_A_VALUE = (
+    r"[\"'\\:=>\[!?|\t-]|[)\]}]++[\s\"'|?.:=]|[(,]\s{0,60}+(?:[\"']|default)| (?![})])"
+    r"|\r?\n[\d\s+]{0,60}+(?:[-|?.]|[en]?[\"']|or |value:)| \}\}"
+    r"|\.(?:unwrap_or|or|getor|default|withdef|presence|\w++\(\))"
+)
 _KEY_QUALIFIER = (
     r"(?:api|access|secret|private|signing|encryption|master|license|auth|app|account)[_.-]?$"
 )
@@ -36,9 +42,9 @@ def lower_case(text: str) -> str:
 
 
 @cache
-def name_searches() -> dict[str, re.Pattern[str]]:
+def name_search(word: str) -> re.Pattern[str]:
     """One for each word, since a search that starts with a literal is many times faster."""
-    return {word: re.compile(f"{word}{end}{_SUFFIX}(?![a-z_])") for word, end in _WORDS.items()}
+    return re.compile(f"{word}{NAME_WORDS[word]}{_SUFFIX}(?={_MAY_TAKE_A_VALUE})")
 
 
 def strength_of(word: str, name: str, before: str, secret_file: bool) -> Strength | None:

@@ -1,6 +1,7 @@
 """The net under every other search: a long random literal, whatever its name."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from operator import add
@@ -24,20 +25,20 @@ _FOLLOWERS = (
 )
 _WORDS_ONLY = (
     r"(?:[A-Z]{0,2}[a-z]{3,15}+(?![a-z])\d?|[A-Z]?[a-z]{2}(?![a-z])|[A-Z]{2,15}+(?![A-Za-z])"
-    r"|[_/-]\d*+)++"
+    r"|[_/-](?:[A-Za-z]?\d*+(?![^_/-])|\d*+))++"
 )
 _WORD = r"(?:[A-Z]?[a-z]{4,15}|[A-Z]{4,15})"
 _LEADING_WORDS = rf"(?:[_/-]*+(?:(?:[a-z]{{1,3}}\d?|\d++)[_/-]++){{0,6}}{_WORD}[_/-]++)*+"
 _TRAILING_WORDS = rf"(?:[_/-]{_WORD}){{1,8}}/?$"
-_UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_ID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-|(?<![^_/-])[0-9a-f]{20,}+(?![^_/-])"
 _HEX = r"(?:0x)?([0-9a-f]++|[0-9A-F]++)"
-_DIGEST_LENGTHS = (32, 40, 56, 64, 96, 128)
+_DIGEST_LENGTHS = (20, 32, 40, 56, 64, 96, 128)
 _DIGEST_WORD = (
     r"sha(?![a-z])|md5|blake|hash|digest|sum(?![a-z])|integrity|etag|fingerprint|thumbprint"
-    r"|commit|revert|cherry|checkout|merge|revision|version|(?<![a-z])(?:rev|ref|oid|tag|git)(?![a-z])"
-    r"|github\.com|/(?:blob|tree|raw|archive|compare)/|\w/[\w.-]++@$|\.git[#@]$|(?:uu|gu)id"
+    r"|commit|revert|cherry|checkout|merge|revision|(?<![a-z])(?:rev|ref|oid|tag|git|version)\b"
+    r"|index [0-9a-f.]*$|github\.com|/(?:blob|tree|raw|archive|compare)/|\w/[\w.-]++@$|(?:uu|gu)id"
 )
-_SECRET_WORD = r"(?:key|secret|token|salt|pepper|hmac|pass|auth|credential)\w{0,20}\W{0,8}$"
+_SECRET_WORD = r"hmac|kdf|(?:key|secret|token|salt|pepper|pass|auth|credential)\w{0,20}\W{0,8}$"
 _INTEGRITY_PREFIX = r"(?i)(?:sha(?:1|256|384|512)[-:=]|h1:)"
 
 
@@ -45,13 +46,17 @@ def random_literals(text: str, known: list[Secret]) -> Iterator[Secret]:
     """Those that lie between the `known` secrets, which are in order."""
     silhouette = text.encode("ascii", "replace").translate(_SILHOUETTE)
     shortest, words_only = b"x" * _LENGTH, re.compile(_WORDS_ONLY).fullmatch
+    worded: set[str] = set()
     starts = [0, *(secret.end for secret in known)]
     stops = [*(secret.start for secret in known), len(text)]
     for end, stop in zip(starts, stops, strict=True):
         while (start := silhouette.find(shortest, end, stop)) >= 0:
             if (end := silhouette.find(b" ", start, stop)) < 0:
                 end = stop
-            if words_only(text, start, end):
+            if (run := text[start:end]) in worded:
+                continue
+            if words_only(run):
+                worded.add(run)
                 continue
             for first, last in _random_parts(text, start, end):
                 if not _is_digest(text, first, last):
@@ -61,24 +66,28 @@ def random_literals(text: str, known: list[Secret]) -> Iterator[Secret]:
 def is_scrambled(value: str) -> bool:
     """Few of its neighbouring characters would be neighbours in words or numbers."""
     value = value[:400]
-    if len(set(value)) < 8 or re.search(r"bcdefg|BCDEFG|2345678", value):
+    if len(set(value)) < min(8, len(value) // 2) or re.search(
+        r"cdefgh|CDEFGH|mnopqr|2345678", value
+    ):
         return False  # filler, or an alphabet
     if re.fullmatch(_HEX, value):
         return not value.isdigit()
-    natural = sum(map(_natural_pairs().__contains__, map(add, value, value[1:])))
+    pairs = Counter(map(_pair_kinds().get, map(add, value, value[1:])))
+    natural, odd = pairs["natural"], pairs[None]
     in_one_case = value.isalpha() and (value.islower() or value.isupper())
-    return natural < (0.6 if in_one_case else 0.5) * (len(value) - 1)
+    return odd > max(len(value) / 4, natural * (0.6 if in_one_case else 0.75))
 
 
 @cache
-def _natural_pairs() -> frozenset[str]:
+def _pair_kinds() -> dict[str, str]:
+    """Any other pair is odd. Digits and separators are at home in words and noise alike."""
     lower = [entry[0] + follower for entry in _FOLLOWERS.split() for follower in entry[2:]]
-    pairs = [form for pair in lower for form in (pair, pair.title(), pair.upper())]
-    pairs += [first + second for first in digits for second in digits]
+    natural = [form for pair in lower for form in (pair, pair.title(), pair.upper())]
+    neutral = [first + second for first in digits for second in digits]
     for separator in _SEPARATORS:
         for other in ascii_letters + digits + _SEPARATORS:
-            pairs += [separator + other, other + separator]
-    return frozenset(pairs)
+            neutral += [separator + other, other + separator]
+    return dict.fromkeys(natural, "natural") | dict.fromkeys(neutral, "neutral")
 
 
 def _random_parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -88,7 +97,7 @@ def _random_parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     elif text[start - 1 : start] in ("", "\n"):
         gutter = re.compile(r"\d{0,7}\+|-").match(text, start)
         start = gutter.end() if gutter else start
-    if re.match(_INTEGRITY_PREFIX, text[start : start + 7]):
+    if text.startswith(("sha1-", "sha256-", "sha384-", "sha512-"), start):
         return
     leading = re.compile(_LEADING_WORDS).match(text, start, end)
     start = leading.end() if leading else start
@@ -97,11 +106,11 @@ def _random_parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     run = text[start:end]
     if len(run) < _LENGTH:
         return
-    # Hex between separators is judged alone: it is a UUID's, or a commit id within a path.
-    has_hex = re.search(rf"{_UUID}|(?<![^_/-])[0-9a-f]{{24,}}+(?![^_/-])", run)
-    if not has_hex and is_scrambled(run):
+    # Separators in base64 come with both cases. Elsewhere they part a path, a version or a UUID.
+    is_one_piece = run.isalnum() or not (run.islower() or run.isupper() or re.search(_ID, run))
+    if is_one_piece and is_scrambled(run):
         yield start, end
-    elif has_hex or not run.isalnum():
+    elif not run.isalnum():
         for segment in re.finditer(rf"[A-Za-z0-9]{{{_LENGTH},}}", run):
             if is_scrambled(segment[0]):
                 yield start + segment.start(), start + segment.end()
@@ -118,7 +127,8 @@ def _is_digest(text: str, start: int, end: int) -> bool:
         if re.match(r" [ *][\w.]", text[end : end + 3]):
             return True  # a line of `sha256sum`
         before = above.rpartition("\n")[2] + before
-    return bool(re.search(_DIGEST_WORD, before)) and not re.search(_SECRET_WORD, before[-40:])
+    nearest = " ".join(f"{before}.".split()[-5:]).removesuffix(".")
+    return bool(re.search(_DIGEST_WORD, nearest)) and not re.search(_SECRET_WORD, before[-40:])
 
 
 def _after_padding(text: str, end: int, stop: int) -> int:

@@ -75,6 +75,7 @@ def test_a_random_password_in_a_url_blocks_if_the_host_is_real(repo, run):
         "a.py": f"postgres://app:{noise(2)}@db.prod.acme.io/x",
         "docs/a.md": f"redis://:{noise(3, 12)}@10.2.3.4:6379",
         "examples/a.js": f"mongodb+srv://app:{noise(4)}@c0.example-corp.net",
+        "a.go": f"app:{noise(20)}@tcp(db.acme.io:3306)/x",
         "a.properties": f"jdbc:postgresql://db.acme.io/x?user=app&password={noise(5)}",
     }
     hosts = ("localhost", "127.0.0.1", "db", "db.example.com", "a.test")

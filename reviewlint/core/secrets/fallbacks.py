@@ -16,11 +16,12 @@ from reviewlint.core.secrets.shapes import (
 _SPACE = r"\s{0,60}+"
 _LITERAL = r"[bru@]?(?P<quote>\\?[\"'`])(?P<value>(?:(?!(?P=quote))[^\n]){3,200}+)(?P=quote)"
 _BRACKETS = r"[(\[](?:[^()\[\]\n]|\([^()\n]{0,60}+\)){0,120}+[)\]]"
-_OPERAND = rf"(?:[\w$@!>-]++|::|\??\.(?!unwrap_or|or_?else|getorelse|or\()|{_BRACKETS}){{1,30}}+"
+_MEMBER = r"\??\.(?!unwrap_or|or_?else|getorelse|(?:or|default)\()"
+_OPERAND = rf"(?:[\w$@!>-]++|::|{_MEMBER}|{_BRACKETS}){{1,30}}+"
 _ASSIGNED = (
     rf"[\"'\]]{{0,2}}+(?:: ?[\w\[\]|?&]{{1,30}}+(?= ?=))? {{0,40}}+(?::=|=>|=(?!=)|:){_SPACE}"
 )
-_OR = r"(?:\|\|=?|\?\?=?|\?:|\bor\b|\belse\b)"
+_OR = r"(?:\|\|=?|\?\?=?|\?:|(?<=\} )//|\bor\b|\belse\b)"
 _OR_METHOD = (
     r"\.(?:unwrap_or(?:_else)?|or_?else(?:get)?|getorelse|or|default(?:value|to)?|withdefault)"
     r"[({ ]{1,3}+(?:\|\w*+\| ?|\(\) ?[-=]> ?)?(?:string::from\()?"
@@ -35,10 +36,12 @@ _WAYS = (
     rf"(?:{_ASSIGNED}(?:\$?\{{\{{ ?|<%= ?)?{_OPERAND}|{_NAME_END}){_CONVERSION}"
     rf"(?:{_SPACE}{_OR}{_SPACE}{_OPERAND}(?![\"'])){{0,3}}+{_SPACE}"
     rf"(?:{_OR}|{_OR_METHOD}|\| ?d(?:efault)?[ (:]|\? {_OPERAND}{_SPACE}:|if [^\n]{{1,80}}? else)",
+    # `password: str | None = "…"`
+    r"\??: [\w\[\]]{1,30}+(?: \| \w++)? =",
     # `getenv("PASSWORD", "…")`
     rf"(?P<argument>[\"']?(?:\)(?=,))?{_NEXT_ARGUMENT})",
     # `password = getenv("A", "…")`
-    rf"{_ASSIGNED}[\w.:$>-]{{0,40}}?{_GETTER}\({_SPACE}[\"':][\w.:-]++[\"']?{_NEXT_ARGUMENT}",
+    rf"{_ASSIGNED}[\w.:$>-]{{0,40}}?{_GETTER}\({_SPACE}(?:[\"':][\w.:-]++[\"']?|var\.\w++){_NEXT_ARGUMENT}",
 )
 _FALLBACK = rf"(?:{'|'.join(_WAYS)}){_SPACE}{_LITERAL}"
 _CALLS_GETTER = rf"{_GETTER}(?:<\w++>)?\(\s*+(?:[&\w.]++, )?(?:[\"'][\w.:-]*|:\w*)$"
@@ -49,7 +52,7 @@ _EXPANSION = (
     r"(?:\$\{[\w.-]++:[-=]?)?[\"']?(?P<value>[^\"'{}\n]{3,200}+)[\"']?\}"
 )
 _DEFAULT_FIELD = (
-    rf"default(?:_?value)?[\"']?(?: {{0,20}}+(?:=>?|:) {{0,20}}+{_LITERAL}"
+    rf"(?:default(?:_?value)?|fallback)[\"']?(?: {{0,20}}+(?:=>?|:) {{0,20}}+{_LITERAL}"
     r"|: (?P<bare>[^\s\"'(),;]{3,200}+)(?=\r?\n|$))"
 )
 # A template's `default "…" .Values.password` has the literal first.
@@ -96,7 +99,9 @@ def _literal_after(name: re.Match[str]) -> tuple[int, int] | None:
         expands = found["assigned"] or re.search(r"\$\{[\w.-]*$", line_before(text, start))
         if expands and not re.fullmatch(r"[ -]*\d\d?(?::-?\d+)?", found["value"]):  # a substring
             return found.span("value")
-    return _declared_default(text, start, end) if "default" in nearby else None
+    return (
+        _declared_default(text, start, end) if "default" in nearby or "fallback" in nearby else None
+    )
 
 
 def _declared_default(text: str, start: int, end: int) -> tuple[int, int] | None:

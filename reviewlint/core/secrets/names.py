@@ -24,7 +24,8 @@ _MAY_TAKE_A_VALUE = (
     r"|\.(?:unwrap_or|or|getor|default|withdef|presence|\w++\(\))"
 )
 _KEY_QUALIFIER = (
-    r"(?:api|access|secret|private|signing|encryption|master|license|auth|app|account)[_.-]?$"
+    r"(?:api|access|secret|private|signing|encryption|master|license|auth|app|account|jwt|hmac)"
+    r"[_.:-]?$"
 )
 _PUBLIC_QUALIFIER = r"(?:pub|public|publickey|publishable|cache|site|primary|foreign)[_.-]?$"
 # These hold the name of a secret that is kept elsewhere.

@@ -36,6 +36,7 @@ _DIGEST_LENGTHS = (20, 32, 40, 56, 64, 96, 128)
 _DIGEST_WORD = (
     r"sha(?![a-z])|md5|blake|hash|digest|sum(?![a-z])|integrity|etag|fingerprint|thumbprint"
     r"|commit|revert|cherry|checkout|merge|revision|(?<![a-z])(?:rev|ref|oid|tag|git|version)\b"
+    r"|\b(?:object|blob|parent) \W?$"
     r"|index [0-9a-f.]*$|github\.com|/(?:blob|tree|raw|archive|compare)/|\w/[\w.-]++@$|(?:uu|gu)id"
 )
 _SECRET_WORD = r"hmac|kdf|(?:key|secret|token|salt|pepper|pass|auth|credential)\w{0,20}\W{0,8}$"
@@ -123,6 +124,8 @@ def _is_digest(text: str, start: int, end: int) -> bool:
         return True
     if end - start not in _DIGEST_LENGTHS or not re.fullmatch(_HEX, text[start:end]):
         return False
+    if re.match(r"\W?(?: \w++){0,4}? (?:commit|revision)\b", text[end : end + 50]):
+        return True
     if not re.search("[a-z]", before):
         if re.match(r" [ *][\w.]", text[end : end + 3]):
             return True  # a line of `sha256sum`

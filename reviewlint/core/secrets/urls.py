@@ -9,7 +9,9 @@ from reviewlint.core.secrets.shapes import Secret, SecretKind, is_template, look
 
 _IN_AUTHORITY = r"://[^\s/:'\"]{0,100}+:(?P<password>[^\s/'\"]{3,200})@(?P<host>[\w.-]*)"
 _IN_QUERY = r"://(?P<host>[\w.-]++)[^\s'\"]{0,200}?[?&;]password=(?P<password>[^\s'\"&;<`]{3,200}+)"
-URL_MARKS = {"://": _IN_AUTHORITY, "password=": _IN_QUERY}
+# Go's MySQL driver takes one without a scheme.
+_IN_DSN = r":(?P<password>[^\s/:'\"]{3,200})@tcp\((?P<host>[\w.-]*)"
+URL_MARKS = {"://": _IN_AUTHORITY, "@tcp(": _IN_DSN, "password=": _IN_QUERY}
 _RESERVED_HOST = (
     r"(?:^|\.)(?:localhost|example(?:\.(?:com|org|net))?|test|invalid|docker\.internal)\.?$"
     r"|^(?:127\.|0\.0\.0\.0$)"

@@ -101,7 +101,7 @@ ORDINARY = [
     'bypass = "always-allowed"',
     "# The password should never be logged.",
     'class="sk-admin-sidebar-collapsed-button-icon"',
-    "disk-" + made_up(40),
+    "disk-" + "encryptionstatusoverviewpanelheading",
     f'commit = "{made_up(40, "0123456789abcdef")}"',
     f'pem = "{HEADER}" + privateKeyContents + "{FOOTER}"',
     f'START = "{HEADER}"\nrun(command)\nEND = "{FOOTER}"',
@@ -182,7 +182,7 @@ def test_made_up_value_is_masked_but_not_reported(text):
     "form",
     [
         "DB_PASSWORD=§",
-        "export MAIL_KEY='§'",
+        "export MAIL_SECRET_KEY='§'",
         "api_token: §",
         "DATABASE_URL=postgres://app:§@db.internal/app",
         "//registry.internal/:_authToken=§",
@@ -233,7 +233,22 @@ def test_masking_keeps_lines_and_is_idempotent():
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "password=", 'token="', "secret: a ", "<pwd>", HEADER, "://a:", "eyJ", "sk-", "ASIA"],
+    [
+        "key=",
+        "password=",
+        'token="',
+        "secret: a ",
+        "<pwd>",
+        HEADER,
+        "://a:",
+        "eyJ",
+        "sk-",
+        "ASIA",
+        "mysql",
+        "key.a()",
+        "aB3/",
+        "kind: Secret\n",
+    ],
 )
 def test_hostile_input_takes_linear_time(unit):
     text = unit * (400_000 // len(unit))

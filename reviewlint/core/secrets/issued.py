@@ -1,22 +1,16 @@
-"""Tokens that a known service issues, and passwords in URLs."""
+"""Tokens that a known service issues."""
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
-from reviewlint.core.literals import words_in
-from reviewlint.core.secrets.shapes import (
-    AZURE_EMULATOR,
-    STAND_IN,
-    Secret,
-    SecretKind,
-    is_template,
-    looks_random,
-)
+from reviewlint.core.secrets.harmless import ends_in_public_name
+from reviewlint.core.secrets.shapes import AZURE_EMULATOR, Secret, SecretKind, line_before
 
 _B64 = "[A-Za-z0-9_-]"
 # Label, literal prefix, and the rest.
 _TOKENS = (
-    ("GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{30,}"),
+    *(("GitHub token", f"gh{letter}_", r"[A-Za-z0-9]{30,}") for letter in "pousr"),
     ("GitHub token", "github_pat_", r"[A-Za-z0-9]{20}\w{10,}"),
     ("GitLab token", "glpat-", rf"{_B64}{{20,}}(?:\.\w\w\.\w{{9}})?"),
     ("AWS access key", "AKIA", r"[A-Z0-9]{16}\b"),
@@ -49,14 +43,12 @@ _MASKED_TOKENS = (
     ("", "sk_test_", r"[A-Za-z0-9]{16,}"),
 )
 _ALL_TOKENS = _TOKENS + _MASKED_TOKENS
-_PREFIXES = tuple(prefix for _, prefix, _ in _ALL_TOKENS)
+TOKEN_STARTS = tuple(prefix.lower() for _, prefix, _ in _ALL_TOKENS)
 _MADE_UP_TOKEN = rf"(?i)example|x{{8}}|0{{8}}|your[_-]|placeholder|redacted|{AZURE_EMULATOR}"
-_URL_PASSWORD = r"://[^\s/:'\"]{0,100}+:([^\s/'\"]{3,200})@([\w.-]*)"
 
 
-def tokens(text: str) -> Iterator[Secret]:
-    present = words_in(text, _PREFIXES)
-    for label, prefix, rest in (token for token in _ALL_TOKENS if token[1] in present):
+def tokens(text: str, present: set[str]) -> Iterator[Secret]:
+    for label, prefix, rest in compress(_ALL_TOKENS, map(present.__contains__, TOKEN_STARTS)):
         for match in re.finditer(f"{re.escape(prefix)}(?:{rest})", text):
             before = text[max(0, match.start() - 3) : match.start()]
             # Inside a longer word it is chance, as in "task-…" or in base64; after `\n` it is not.
@@ -65,16 +57,8 @@ def tokens(text: str) -> Iterator[Secret]:
             if re.fullmatch(r"sk(?:-[a-z]{1,14}+)++", match[0]):
                 continue  # the name of a style or a file
             real = label and not re.search(_MADE_UP_TOKEN, match[0])
+            # Of all these, only Google's are also issued for use in a browser.
+            if prefix == "AIza" and ends_in_public_name(line_before(text, match.start())):
+                real = False
             kind: SecretKind = "token" if real else "possible"
             yield Secret(*match.span(match.lastindex or 0), kind, label or "token")
-
-
-def url_passwords(text: str, secret_file: bool) -> Iterator[Secret]:
-    for match in re.finditer(_URL_PASSWORD, text) if "://" in text else ():
-        password, host = match.groups()
-        if is_template(password) or re.fullmatch(r"pass(?:word)?|pwd", password):
-            continue
-        local = re.search(r"^localhost$|^127\.|example|\.(?:test|invalid)$", host)
-        real = looks_random(password, 10) or (secret_file and not local)
-        reported = real and not re.search(STAND_IN, password)
-        yield Secret(*match.span(1), "url-password" if reported else "possible", "URL password")

@@ -11,6 +11,7 @@ from reviewlint.core.change import Edit
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile, Sources, quoted
 from reviewlint.core.text import shown_path
+from reviewlint.findings.causes import is_in_edited_function, names_changed_code
 from reviewlint.findings.placing import on_lines, on_removed_code, without_lines
 from reviewlint.findings.quotes import (
     Haystack,
@@ -41,7 +42,7 @@ def anchor(claim: Finding, cause: str | None, sent: Sequence[str], sources: Sour
     was_sent = list(filter(None, map(sources, sent))) if quote or cause else []
     if found := _find(quote, named, was_sent, claim.start_line):
         spot, reading = found
-        unrelated = spot.nearness == _ELSEWHERE and not _quotes_change(cause, was_sent)
+        unrelated = spot.nearness == _ELSEWHERE and not _is_caused(spot, cause, was_sent)
         return replace(_on_spot(claim, spot, quote, reading), pre_existing=unrelated)
     if named is None or not named.change.edits:
         return without_lines(claim, None)
@@ -126,11 +127,16 @@ def _on_spot(claim: Finding, spot: _Spot, quote: str, reading: str | None) -> Fi
     return on_lines(fitted, source, match.start, match.end)
 
 
-def _quotes_change(cause: str | None, sources: Sequence[SourceFile]) -> bool:
+def _is_caused(spot: _Spot, cause: str | None, sent: Sequence[SourceFile]) -> bool:
     quote = unfenced(cause or "")
     readings = (*whole_readings(quote), *distinctive_lines(quote))
-    spots = (_best_spot(reading, sources, 0) for reading in readings)
-    return any(spot and spot.nearness in (_ADDED, _REMOVED) for spot in spots)
+    quoted_spots = list(filter(None, (_best_spot(reading, sent, 0) for reading in readings)))
+    if any(found.nearness in (_ADDED, _REMOVED) for found in quoted_spots):
+        return True
+    # A cause that is itself old code is the one evidence that the problem is older.
+    if any(found.match.whole_lines and found[2:4] != spot[2:4] for found in quoted_spots):
+        return False
+    return is_in_edited_function(spot.source, spot.line) or names_changed_code(quote, sent)
 
 
 @lru_cache(128)

@@ -103,11 +103,9 @@ class Review:
                 results.errors.append(f"not every commit was searched for secrets: {error}")
             results.notes += past.notes
         elif not plan.change.head:
-            weak = {
-                f.path for f in results.findings if f.source == "secret" and not f.value_digests
-            }
-            for file in (file.change for file in results.files if file.path in weak):
-                remember_secrets(plan.change.workspace, file.path, file.content_hash)
+            secrets = (finding for finding in results.findings if finding.source == "secret")
+            for path in {f.path for f in secrets if f.path and not f.value_digests}:
+                remember_secrets(plan.change.workspace, path, plan.manifest.content[path])
 
     def _keep_shard(self, index: int, shards: int) -> None:
         from reviewlint.plan.groups import shard_of_each_file

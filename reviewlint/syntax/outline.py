@@ -36,6 +36,7 @@ class Definition(NamedTuple):
     lines: range
     # The lines before the body.
     signature: range
+    is_callable: bool
 
 
 class Outline(NamedTuple):
@@ -70,10 +71,11 @@ def _nodes(root: "SgNode", kinds: list[str]) -> list["SgNode"]:
 
 def _definition(node: "SgNode") -> Definition | None:
     kind, body = node.kind(), node.field("body")
+    is_callable = bool(_CALLABLE.search(kind))
     if kind in _VARIABLE_KINDS:
         value = node.field("value") or node.field("right")
-        is_function = value is not None and _CALLABLE.search(value.kind())
-        if not is_function and any(_CALLABLE.search(above.kind()) for above in node.ancestors()):
+        is_callable = value is not None and bool(_CALLABLE.search(value.kind()))
+        if not is_callable and any(_CALLABLE.search(above.kind()) for above in node.ancestors()):
             return None
         body = value.field("body") if value else None
     elif kind.endswith("_specifier") and body is None:
@@ -83,7 +85,7 @@ def _definition(node: "SgNode") -> Definition | None:
     lines = _lines(node)
     parameters = node.field("parameters")
     last = _lines(parameters).stop if parameters else _lines(body or node).start + 1
-    return Definition(name, lines, range(lines.start, last))
+    return Definition(name, lines, range(lines.start, last), is_callable)
 
 
 def _name(node: "SgNode") -> str | None:

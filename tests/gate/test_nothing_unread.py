@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.model import finding
 from tests.support.repos import Repo, flawed
 
 COMMIT = ("check", "--commit", "HEAD")
@@ -147,3 +148,29 @@ def test_source_in_a_wide_encoding_that_cannot_be_read_fails_by_name(repo, run, 
     repo.commit({"a.py": flawed("a", 8).encode(encoding)})
     result = run.json(*COMMIT)
     assert (result.code, "save it as UTF-8" in result.files["a.py"]) == (3, True)
+
+
+STEPS = "".join(f"    step{n}();\n" for n in range(8))
+FUNCTIONS = {
+    "a.py": "def f(u):\n{guard}{steps}    wipe();\n\n\ndef g(u):\n{steps}    other();\n",
+    "a.go": "func f() {{\n{guard}{steps}    wipe();\n}}\n\nfunc g() {{\n{steps}    other();\n}}\n",
+    "a.pl": "sub f {{\n{guard}{steps}    wipe();\n}}\n\nsub g {{\n{steps}    other();\n}}\n",
+    "end.py": "def f(u):\n    wipe();\n{steps}{guard}\n\ndef g(u):\n{steps}    other();\n",
+}
+
+
+@pytest.mark.parametrize("path", FUNCTIONS)
+def test_only_evidence_makes_a_finding_in_an_edited_function_pre_existing(repo, run, model, path):
+    for guard in ("    require_admin(u);\n", ""):
+        repo.commit({path: FUNCTIONS[path].format(guard=guard, steps=STEPS)})
+    for quote, cause, gates in (
+        ("wipe();", "The admin check was removed", True),
+        ("wipe();", None, True),
+        ("wipe();", "wipe();", True),
+        ("wipe();", "step5();", False),
+        ("other();", "The admin check was removed", False),
+        ("other();", "Its caller no longer runs require_admin", True),
+    ):
+        model.finds(finding(path, quote, cause=cause))
+        (found,) = run.json(*COMMIT, "--no-cache", "--effort", "low").findings
+        assert (found["gates"], found["pre_existing"]) == (gates, not gates), (quote, cause)

@@ -64,7 +64,7 @@ def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:
     """Code is found again by its masked text, so every reader must mask it in this one way."""
     if not is_secret_file(change.path):
         new, old = mask_versions(new, old)
-        return SourceFile(change, split_lines(new), lambda: split_lines(old))
+        return SourceFile(change, split_lines(new), lambda: split_lines(old), crlf="\r\n" in new)
     # Nothing in a secret file is quoted, except a suppression comment on a line of its own.
     lines = [
         mask(line) if line.startswith("# reviewlint:") else mask_values(line)

@@ -96,6 +96,9 @@ def _brief(finding: Finding) -> str:
 
 def _in_full(finding: Finding) -> str:
     reason = f"<br>({prose(finding.reason)})" if finding.reason else ""
+    if finding.commit and finding.gates:  # there is no line to put a suppression on
+        action, _, way_out = (finding.advice or "").partition(": ")
+        reason = f"<br>If it is wrong, {prose(action)}: {code(way_out)}"
     blocks = (f"{_label(finding)}<br>{prose(finding.content)}{reason}", excerpt(finding))
     return "".join(f"{block}\n\n" for block in blocks if block)
 

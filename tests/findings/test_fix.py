@@ -268,3 +268,11 @@ def test_a_suggestion_merged_into_a_patterns_finding_follows_moved_lines(repo, r
     repo.write({"app.py": f"import os\n{flawed('app', 8)}"})
     assert (found["source"], run("fix", "last").code) == ("pattern", 0)
     assert (repo.root / "app.py").read_text() == f"import os\n{clean('app', 8)}"
+
+
+def test_a_sarif_fix_keeps_the_line_endings_of_its_file(repo, run, model):
+    repo.write({"a.py": "def f(n):\r\n    return 1 / n\r\n"})
+    model.finds(finding("a.py", "    return 1 / n", suggestion_code="    n += 1\n    return 2 / n"))
+    (result,) = run("check", "-f", "sarif").json["runs"][0]["results"]
+    (replacement,) = result["fixes"][0]["artifactChanges"][0]["replacements"]
+    assert replacement["insertedContent"]["text"] == "    n += 1\r\n    return 2 / n"

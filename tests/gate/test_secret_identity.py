@@ -152,6 +152,7 @@ def test_a_secret_that_was_added_and_removed_again_blocks_until_it_is_waived(
     assert (blocked.code, f"Commit {added[:12]} added it" in blocked.out) == (1, True)
     assert secret(0).split("\n")[-2][-12:-1] not in blocked.out
 
+    assert "git commit --allow-empty" in run("merge", "last", "-f", "markdown").out
     waiver = re.search(r"git commit --allow-empty -m '(.*)'", blocked.out)[1]
     repo.git("commit", "-q", "--allow-empty", "-m", waiver)
     assert "needs a reason" in run(*RANGE).out

@@ -8,8 +8,9 @@ READY := $(VENV)/.ready
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
 
+# More workers than cores, since many tests wait out a timeout.
 test: $(READY)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n 6 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

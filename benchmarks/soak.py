@@ -75,6 +75,7 @@ def soak_once(seed: int) -> int:
             *("--engine", options.choice(["openai", "anthropic"])),
             *("--effort", options.choice(["low", "medium", "high"])),
             env=model.env,
+            own_process=True,
         )
         model.close()
         report = json.loads(result.out)

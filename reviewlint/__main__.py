@@ -1,30 +1,19 @@
-"""`reviewlint`, and `python -m reviewlint`."""
+"""`reviewlint`, and `python -m reviewlint`: what concerns the process as a whole."""
 
-import atexit
-import gc
 import os
+import signal
 import sys
-from contextlib import suppress
+
+from reviewlint.cli.main import run
 
 
 def main() -> None:
-    # A run is short and makes few cycles, so the collector's passes are waste.
-    gc.set_threshold(100_000)
-    code = None
-
-    # Registered first, so it runs after the libraries' own clean-up.
-    @atexit.register
-    def skip_freeing_modules() -> None:
-        with suppress(OSError):
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                stream.flush()
-            if code is not None:
-                os._exit(code)
-
-    from reviewlint.cli.main import run
-
-    code = run()
-    sys.exit(code)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    # Keeps Windows from running a git.exe that the change has put into the working directory.
+    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
+    sys.exit(run())
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reviewlint.ruleset import builtin
-from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.records import Rule
 
 PAGE = Path(__file__).parents[1] / "docs" / "builtin-rules.md"
 INTRODUCTION = """\

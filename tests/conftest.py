@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 from tests.support.command import Command
@@ -24,3 +26,8 @@ def model(run):
     run.env |= server.env
     yield server
     server.close()
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)

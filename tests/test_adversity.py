@@ -52,12 +52,12 @@ class TestWithAFinding:
         # A file in the way stops root too, which permissions would not.
         (repo.root / ".git/reviewlint").write_text("")
         result = run("check")
-        assert (result.code, "not kept" in result.err, len(model.requests)) == (1, True, 1)
+        assert (result.code, "not kept" in result.out, len(model.requests)) == (1, True, 1)
 
     def test_a_c_locale(self, run, model):
         model.finds(finding("größe.py", "import subprocess", content="Größe ✗"))
         env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-        result = run("check", "größe.py", "-b", "für", env=env)
+        result = run("check", "größe.py", "-b", "für", env=env, own_process=True)
         assert (result.code, "größe.py:8" in result.out, "Größe ✗" in result.out) == (1, True, True)
 
     def test_no_git(self, run):

@@ -1,6 +1,8 @@
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -8,17 +10,20 @@ from tests.support.command import CHECKOUT
 
 ROWS = [
     {"cli"},
-    {"github", "hooks", "reflect"},
+    {"library", "onboarding"},
+    {"action", "hooks"},
+    {"api", "forge", "reflect"},
     {"review"},
-    {"policy"},
-    {"plan", "findings", "report"},
+    {"linting"},
+    {"history", "policy", "llm", "context"},
+    {"changeset", "findings", "report"},
     {"ruleset", "engines"},
     {"config", "git", "syntax"},
     {"core"},
 ]
 ROW_OF = {package: row for row, packages in enumerate(ROWS) for package in packages}
 SOURCE = CHECKOUT / "reviewlint"
-MODULES = sorted(SOURCE.glob("*/**/*.py"))
+MODULES = sorted(file for file in SOURCE.rglob("*.py") if not file.stem.startswith("__"))
 
 
 def imports_of(file):
@@ -31,7 +36,7 @@ def imports_of(file):
 
 
 def package_of(file):
-    return file.relative_to(SOURCE).parts[0]
+    return file.relative_to(SOURCE).parts[0].removesuffix(".py")
 
 
 def test_a_package_imports_only_from_the_rows_below_it():
@@ -51,7 +56,7 @@ def test_a_package_imports_only_from_the_rows_below_it():
     ("module", "owners"),
     [
         ("ast_grep_py", {"syntax"}),
-        ("httpx2", {"engines"}),
+        ("httpx2", {"core"}),
         ("reviewlint.git.process", {"git"}),
         ("sarif_om", {"report"}),
     ],
@@ -61,9 +66,30 @@ def test_a_dependency_stays_behind_its_package(module, owners):
     assert users == owners
 
 
-def test_the_entry_point_imports_only_click():
-    code = "import sys, reviewlint.cli.main; print(*sys.modules)"
+def test_the_entry_point_loads_no_slow_library():
+    code = "import sys, reviewlint.cli.commands.check; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    libraries = {"msgspec", "ruamel", "pathspec", "httpx2", "ast_grep_py", "psutil", "sarif_om"}
     assert "click" in loaded
-    assert libraries.isdisjoint(loaded)
+    assert {"ruamel", "pathspec", "httpx2", "ast_grep_py", "psutil", "sarif_om"}.isdisjoint(loaded)
+
+
+def test_no_folder_holds_more_than_twenty_modules():
+    assert max(Counter(file.parent for file in MODULES).values()) <= 20
+
+
+def test_no_two_modules_or_public_classes_share_a_name():
+    """A command's module is named after the command."""
+    modules = [file.stem for file in MODULES if file.parent.name != "commands"]
+    classes = [
+        name for file in MODULES for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text())
+    ]
+    assert [name for name, times in Counter(modules + classes).items() if times > 1] == []
+
+
+def test_only_the_entry_points_ask_the_process_where_it_is():
+    asking = {
+        package_of(f)
+        for f in MODULES
+        if re.search(r"os\.environ|\.cwd\(\)|getcwd|of_process\(\)", f.read_text())
+    }
+    assert asking == {"cli", "library", "core"}

@@ -45,8 +45,10 @@ def test_a_built_wheel_carries_its_rules_and_starters(repo, run, tmp_path):
     zipfile.ZipFile(next((tmp_path / "dist").iterdir())).extractall(tmp_path / "site")
     repo.write({"app.py": flawed("app", 8)})
     env = {"PYTHONPATH": str(tmp_path / "site"), "PYTHONPROFILEIMPORTTIME": "1"}
-    result = run.json("check", env=env)
+    result = run.json("check", env=env, own_process=True)
     assert result.places == {("app.py", 8)}
     assert "ruamel" not in result.err, "the wheel's rules are compiled, so it parses no YAML"
-    assert run.json("rules", "list", env=env).json == run.json("rules", "list").json
+    assert (
+        run.json("rules", "list", env=env, own_process=True).json == run.json("rules", "list").json
+    )
     assert (tmp_path / "site/reviewlint/starters/SKILL.md").exists()

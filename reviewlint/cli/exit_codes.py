@@ -1,9 +1,6 @@
 """What each exit code means. A command returns one of these."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from reviewlint.core.report import Report
+from reviewlint.core.report import Report
 
 PASSED = 0
 FINDINGS = 1
@@ -12,5 +9,5 @@ INCOMPLETE = 3
 INTERRUPTED = 130
 
 
-def exit_code_of(report: "Report") -> int:
+def exit_code_of(report: Report) -> int:
     return {"passed": PASSED, "findings": FINDINGS, "incomplete": INCOMPLETE}[report.verdict]

@@ -1,15 +1,17 @@
-"""The entry point. It imports only click; a command's module loads when the command runs."""
+"""The entry point. A command's module loads when the command runs."""
 
 import os
-import signal
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 
 import click
 
 from reviewlint import __version__
 from reviewlint.cli.exit_codes import CANNOT_RUN, INTERRUPTED
+from reviewlint.cli.terminal import warn
 from reviewlint.core.errors import UserError
+from reviewlint.core.secrets import mask
 
 COMMANDS = (
     "check",
@@ -40,7 +42,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"reviewlint.cli.{cmd_name}").command
+        command: click.Command = import_module(f"reviewlint.cli.commands.{cmd_name}").command
         return command
 
 
@@ -53,15 +55,10 @@ def cli() -> None:
     """
 
 
-def run() -> int:
+def run(arguments: Sequence[str] | None = None) -> int:
     """click alone would exit 1, which means findings, for errors, crashes and Ctrl-C alike."""
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    # Keeps Windows from running a git.exe that the change has put into the working directory.
-    os.environ.setdefault("NoDefaultCurrentDirectoryInExePath", "1")
     try:
-        return cli.main(prog_name="reviewlint", standalone_mode=False) or 0
+        return cli.main(arguments, prog_name="reviewlint", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):
         return _fail("interrupted", INTERRUPTED)
     except click.ClickException as error:
@@ -82,8 +79,5 @@ def run() -> int:
 
 
 def _fail(message: str, code: int = CANNOT_RUN) -> int:
-    from reviewlint.cli.terminal import warn
-    from reviewlint.core.secrets import mask
-
     warn(f"reviewlint: {' '.join(mask(message).split())}")
     return code

@@ -22,8 +22,10 @@ def combined(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return apply
 
 
-def settings_among(options: dict[str, Any]) -> dict[str, object]:
-    return {name: options[name] for name in Settings.__struct_fields__ if name in options}
+def settings_among(options: dict[str, Any]) -> dict[str, Any]:
+    """Those that are given."""
+    names = Settings.__struct_fields__
+    return {name: options[name] for name in names if options.get(name) not in (None, ())}
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -49,7 +51,7 @@ def _parse_shard(_context: object, _option: object, value: str | None) -> tuple[
     if value is None:
         return None
     index, _, total = value.partition("/")
-    if not (index.isdecimal() and total.isdecimal() and 1 <= int(index) <= int(total) <= 1000):
+    if not (index.isdecimal() and total.isdecimal()):
         raise click.BadParameter("write it like 2/3, with 1 <= I <= N <= 1000.")
     return int(index), int(total)
 
@@ -156,5 +158,5 @@ review_options = combined(
 )
 detach_options = combined(
     click.option("--detach", is_flag=True, help="Review in the background; see `verify`."),
-    click.option("-p", "--preview", is_flag=True, help="Show the plan and ask no model."),
+    click.option("-p", "--preview", is_flag=True, help="Show what would be reviewed, and stop."),
 )

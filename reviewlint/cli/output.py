@@ -9,7 +9,7 @@ from reviewlint.cli.terminal import emit, wants_color, warn
 from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Report
-from reviewlint.report import summary, text
+from reviewlint.report import summary, text_format
 from reviewlint.report.formats import Style, render
 
 
@@ -27,7 +27,11 @@ def write_report(report: Report, name: str, audience: str, options: Mapping[str,
     color = to_stdout and not terse and wants_color()
     write_output(render(report, name, Style(color, terse)), output)
     if name != "text" or not to_stdout:
-        warn(*text.warnings(report), *text.dispatch_plan(report), summary.last_line(report))
+        warn(
+            *text_format.warnings(report),
+            *text_format.pending_lines(report),
+            summary.last_line(report),
+        )
 
 
 def write_output(content: str, path: Path | None) -> None:

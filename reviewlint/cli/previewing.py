@@ -1,23 +1,23 @@
-"""Write out a job's plan."""
+"""Write out a plan."""
 
 from typing import Any
 
 import click
 
+from reviewlint import api
 from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.output import write_output
 from reviewlint.core.text import count, inert, one_line, shown_path
 from reviewlint.report.json_format import as_json
 from reviewlint.report.summary import design_lines
-from reviewlint.review.planning import Job, open_plan
-from reviewlint.review.preview import Preview, preview_of
+from reviewlint.review.preview import Preview
+from reviewlint.review.request import ReviewRequest
 
 
-def show_preview(job: Job, options: dict[str, Any]) -> int:
+def show_preview(request: ReviewRequest, options: dict[str, Any]) -> int:
     if options.get("format") not in (None, "text", "json"):
         raise click.UsageError("A preview is written as text or json.")
-    with open_plan(job) as plan:
-        preview = preview_of(plan)
+    plan, preview = api.preview(request)
     as_text = inert("\n".join([*_lines(preview), ""])) if plan.settings.format != "json" else None
     write_output(as_text or as_json(preview), options.get("output"))
     return PASSED

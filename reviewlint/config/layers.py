@@ -1,14 +1,15 @@
 """Combine settings: flags, then variables, then the repository's file, then the user's."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
+from platformdirs import user_config_path
 
 from reviewlint.config.settings import ENGINE_DETAILS, USER_ONLY, AutoDesignReview, Settings
 from reviewlint.core.documents import key_name, nearest, to_record
+from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError, blaming
 from reviewlint.core.globs import check_globs
 from reviewlint.core.regexes import check_regex
@@ -30,23 +31,21 @@ class Layer(NamedTuple):
 
 
 def user_directory() -> Path:
-    from platformdirs import user_config_path
-
     return user_config_path("reviewlint", appauthor=False)
 
 
 def flag_layer(flags: Mapping[str, object]) -> Layer:
     given = {name: value for name, value in flags.items() if value is not None and value != ()}
-    return Layer(_validated(given, "the command line"))
+    return Layer(_validated(given, "the options"))
 
 
-def environment_layer() -> Layer:
+def environment_layer(environment: Environment) -> Layer:
     names = {f"{_PREFIX}{name.upper()}": name for name in Settings.__struct_fields__}
     table = {
         f"{_PREFIX}{_TABLE}_{name}".upper(): name for name in AutoDesignReview.__struct_fields__
     }
     values: dict[str, Any] = {}
-    for variable, value in os.environ.items():
+    for variable, value in environment.variables.items():
         if not variable.startswith(_PREFIX) or not value.strip():
             continue
         if variable in table:
@@ -60,8 +59,11 @@ def environment_layer() -> Layer:
     return Layer(values)
 
 
-def user_layer() -> Layer:
-    tree = DiskTree(user_directory(), follow_links=True)
+def user_tree() -> DiskTree:
+    return DiskTree(user_directory(), follow_links=True)
+
+
+def user_layer(tree: Tree) -> Layer:
     where = tree.name("config.toml")
     return Layer(_validated(read_toml(tree.read("config.toml") or b"", where), where), tree)
 
@@ -107,9 +109,9 @@ def combine(*layers: Layer) -> Settings:
     return msgspec.convert(values, Settings)
 
 
-def user_settings(flags: Mapping[str, object]) -> Settings:
+def user_settings(flags: Mapping[str, object], environment: Environment) -> Settings:
     """Without the repository's layer: for what only the user may decide."""
-    return combine(flag_layer(flags), environment_layer(), user_layer())
+    return combine(flag_layer(flags), environment_layer(environment), user_layer(user_tree()))
 
 
 def pyproject_table(data: bytes, where: str) -> Any:

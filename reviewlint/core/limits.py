@@ -15,3 +15,5 @@ BRACE_EXPANSIONS = 1000
 GLOB_WILDCARDS = 8
 REGEX_SECONDS = 2.0
 BACKGROUND_TOKENS = 4000
+# Some grammars take quadratic time, so a longer file is parsed only for pattern rules.
+OUTLINE_LINES = 30_000

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
 from reviewlint.core.surroundings import Surroundings
@@ -182,7 +182,11 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     pending: tuple[PendingRequest, ...] = ()
     design_review: DesignReview | None = None
     # The text of each plan, kept by a passing review with the `plan` profile.
-    plan: dict[str, str] | None = None
+    proposals: dict[str, str] | None = field(default=None, name="plan")
+    # Why the run is not at its end, beside the words in `errors`.
+    halted: Literal["interrupted", "running"] | None = None
+    # The failed files that only wait for a pending request.
+    waiting: tuple[str, ...] = ()
 
     @property
     def failed_files(self) -> list[FileResult]:

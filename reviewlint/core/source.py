@@ -4,12 +4,15 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar, cast
 
 from reviewlint.core.change import FileChange, hunks_of
-from reviewlint.core.comments import bare
+from reviewlint.core.directives import bare
 
 # Longer lines are cut in findings and in context. A changed line is always shown whole.
 QUOTED_LINE_LENGTH = 1000
+
+Derived = TypeVar("Derived")
 
 
 class SourceFile:
@@ -25,6 +28,7 @@ class SourceFile:
         self.path = change.path
         self.lines = lines
         self.crlf = crlf
+        self.derived: dict[object, object] = {}
         self._read_old_lines = read_old_lines
         self._copies: dict[tuple[str, ...], list[int]] = {}
 
@@ -79,3 +83,14 @@ Sources = Callable[[str], SourceFile | None]
 
 def quoted(lines: Sequence[str]) -> str:
     return "\n".join(line[:QUOTED_LINE_LENGTH] for line in lines)
+
+
+def per_source(derive: Callable[[SourceFile], Derived]) -> Callable[[SourceFile], Derived]:
+    """Keep a function's result with the file, so that it goes when the file does."""
+
+    def remembered(source: SourceFile) -> Derived:
+        if derive not in source.derived:
+            source.derived[derive] = derive(source)
+        return cast(Derived, source.derived[derive])
+
+    return remembered

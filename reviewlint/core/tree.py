@@ -21,15 +21,15 @@ class Tree(Protocol):
 
 
 class DiskTree:
-    def __init__(self, root: Path, *, follow_links: bool = False) -> None:
+    def __init__(self, root: Path, *, here: Path | None = None, follow_links: bool = False) -> None:
         """`follow_links` is for the user's own config, which dotfile managers link into place."""
         self.root = root.resolve()
+        self._here = here
         self._follow_links = follow_links
         self._listed: dict[str, frozenset[str]] = {}
 
     def name(self, path: str) -> str:
-        file = self.root / path
-        return path if self.root == Path.cwd() else str(file)
+        return path if self.root == self._here else str(self.root / path)
 
     def entries(self, directory: str) -> frozenset[str]:
         if directory not in self._listed:

@@ -1,12 +1,13 @@
 """What every engine takes, returns and raises."""
 
-from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
 from typing import Any, Protocol
 
 from msgspec import Struct
 
+from reviewlint.core.environment import Environment
+from reviewlint.core.report import PendingRequest
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import one_line
 
@@ -15,6 +16,7 @@ class EngineOptions(Struct, frozen=True, kw_only=True):
     """The user's choices. None of them can come from a repository."""
 
     name: str
+    environment: Environment
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
@@ -74,12 +76,14 @@ class EngineError(Exception):
         *,
         retry_after: float | None = None,
         spent: Reply | None = None,
+        pending: PendingRequest | None = None,
     ) -> None:
         super().__init__(one_line(mask(message[:10_000]), 500))
         self.failure = failure
         self.retry_after = retry_after
         # Tokens that were paid for all the same.
         self.spent = spent
+        self.pending = pending
 
 
 class Engine(Protocol):
@@ -97,15 +101,8 @@ class Engine(Protocol):
     def host(self) -> str | None:
         """For an API, where the code goes."""
 
-    @property
-    def takes_schema(self) -> bool:
-        """False for a marker engine."""
-
     def complete(self, request: Request, timeout: float) -> Reply:
         """Make one attempt, and return or raise EngineError within `timeout` seconds."""
 
-    def cancel(self) -> None:
-        """End every attempt now, and refuse new ones, with Failure.CANCELLED."""
-
-
-EngineFactory = Callable[[EngineOptions], Engine]
+    def close(self) -> None:
+        """End every attempt and connection now, and refuse new ones, with Failure.CANCELLED."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
+from reviewlint.core.report import PendingRequest
 from reviewlint.core.text import decode
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
 from reviewlint.engines.status import EngineStatus
@@ -17,22 +18,23 @@ class Handoff:
 
     endpoint = None
     host = None
-    takes_schema = True
 
     def __init__(self, state_dir: Path) -> None:
         self._directory = state_dir / "handoff"
 
     def complete(self, request: Request, timeout: float) -> Reply:
-        name = short_id(request)
+        name = request.id[:_ID_LENGTH]
         if (answer := self._answer_file(name)).exists():
             return Reply(decode(answer.read_bytes()))
         ending = f"Pass that JSON object on standard input to `reviewlint submit {name}`."
         opening = f"<!-- reply: {request.schema_name} -->"
         text = f"{opening}\n{request.system}\n\n{request.prompt}\n{ending}\n"
         write_atomically(self.request_file(name), text.encode())
-        raise EngineError(Failure.PENDING, f"waiting for the answer to request {name}")
+        waiting = f"waiting for the answer to request {name}"
+        pending = PendingRequest(name, str(self.request_file(name)))
+        raise EngineError(Failure.PENDING, waiting, pending=pending)
 
-    def cancel(self) -> None:
+    def close(self) -> None:
         """Nothing is ever in flight."""
 
     def request_file(self, name: str) -> Path:
@@ -53,10 +55,6 @@ class Handoff:
 
     def _answer_file(self, name: str) -> Path:
         return self._directory / "answers" / f"{name}.json"
-
-
-def short_id(request: Request) -> str:
-    return request.id[:_ID_LENGTH]
 
 
 def create(options: EngineOptions) -> Engine:

@@ -1,10 +1,11 @@
 """Find out which engines work here."""
 
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
+
+from msgspec.structs import replace
 
 from reviewlint.engines.base import EngineOptions
-from reviewlint.engines.registry import BUILTIN, MODEL_ENGINES
+from reviewlint.engines.registry import BUILTIN, ENGINES
 from reviewlint.engines.status import EngineStatus
 
 _BUILTIN_STATUS = EngineStatus(
@@ -16,16 +17,16 @@ def probe_engines(options: EngineOptions, *, models: bool) -> list[EngineStatus]
     """Every engine, `builtin` first. Each module's `status` keeps to PROBE_SECONDS."""
 
     def probe(name: str) -> EngineStatus:
-        module = import_module(f"reviewlint.engines.{name}")
+        module = ENGINES[name].load()
         status: EngineStatus = module.status(_options_for(name, options), models=models)
         return status
 
-    with ThreadPoolExecutor(len(MODEL_ENGINES)) as pool:
-        return [_BUILTIN_STATUS, *pool.map(probe, MODEL_ENGINES)]
+    with ThreadPoolExecutor(len(ENGINES)) as pool:
+        return [_BUILTIN_STATUS, *pool.map(probe, ENGINES)]
 
 
 def _options_for(name: str, chosen: EngineOptions) -> EngineOptions:
     """A model, URL or key belongs to the chosen engine, and must not reach another."""
     if name == chosen.name:
         return chosen
-    return EngineOptions(name=name, command=chosen.command, state_dir=chosen.state_dir)
+    return replace(chosen, name=name, model=None, base_url=None, api_key_env=None)

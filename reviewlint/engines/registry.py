@@ -1,30 +1,55 @@
-"""The engines by name. Each module is imported only when chosen, and offers `create`."""
+"""What is known of each engine without loading it. Its module offers `create` and `status`."""
 
 from importlib import import_module
+from types import ModuleType
+from typing import Literal, NamedTuple
 
 from reviewlint.core.documents import nearest
 from reviewlint.core.errors import UserError
-from reviewlint.engines.base import Engine, EngineFactory, EngineOptions
+from reviewlint.engines.base import Engine, EngineOptions
 
-# `builtin` is a stage of the pipeline that asks no model, so it has no module here.
+# `builtin` is a stage of the pipeline that asks no model, so it has no row here.
 BUILTIN = "builtin"
-MODEL_ENGINES = (
-    "openai",
-    "anthropic",
-    "claude",
-    "codex",
-    "opencode",
-    "cursor",
-    "gemini",
-    "pi",
-    "command",
-    "handoff",
-)
-SCHEMA_ENGINES = ("openai", "anthropic", "claude", "codex", "handoff")
+
+
+class EngineInfo(NamedTuple):
+    module: str
+    # Otherwise its reply is set apart by markers.
+    takes_schema: bool = False
+    # Engines that serve many providers have no one variable.
+    key_variable: str | None = None
+    # The setting that it cannot work without.
+    needs: Literal["model", "command"] | None = None
+    npm_package: str | None = None
+    # A reply that it stores itself needs no place in the cache.
+    keeps_replies: bool = False
+
+    @property
+    def is_api(self) -> bool:
+        return self.module.startswith("apis.")
+
+    def load(self) -> ModuleType:
+        return import_module(f"reviewlint.engines.{self.module}")
+
+
+ENGINES = {
+    "openai": EngineInfo("apis.openai", True, "OPENAI_API_KEY", "model"),
+    "anthropic": EngineInfo("apis.anthropic", True, "ANTHROPIC_API_KEY", "model"),
+    "claude": EngineInfo(
+        "programs.claude", True, "ANTHROPIC_API_KEY", npm_package="@anthropic-ai/claude-code"
+    ),
+    "codex": EngineInfo("programs.codex", True, "CODEX_API_KEY", npm_package="@openai/codex"),
+    "opencode": EngineInfo("programs.opencode", npm_package="opencode-ai"),
+    "cursor": EngineInfo("programs.cursor", False, "CURSOR_API_KEY"),
+    "gemini": EngineInfo("programs.gemini", False, "GEMINI_API_KEY", None, "@google/gemini-cli"),
+    "pi": EngineInfo("programs.pi", npm_package="@earendil-works/pi-coding-agent"),
+    "command": EngineInfo("programs.command", needs="command"),
+    "handoff": EngineInfo("handoff", True, keeps_replies=True),
+}
 
 
 def check_engine_name(name: str) -> None:
-    names = (BUILTIN, *MODEL_ENGINES)
+    names = (BUILTIN, *ENGINES)
     if name not in names:
         raise UserError(
             f"there is no engine `{name}`. Did you mean `{nearest(name, names)}`? "
@@ -32,7 +57,11 @@ def check_engine_name(name: str) -> None:
         )
 
 
+def takes_schema(name: str) -> bool:
+    return name in ENGINES and ENGINES[name].takes_schema
+
+
 def create_engine(options: EngineOptions) -> Engine:
     check_engine_name(options.name)
-    create: EngineFactory = import_module(f"reviewlint.engines.{options.name}").create
-    return create(options)
+    engine: Engine = ENGINES[options.name].load().create(options)
+    return engine

@@ -1,13 +1,13 @@
 """How to overrule a blocking finding."""
 
 import re
-from functools import lru_cache
 
-from reviewlint.core.comments import REASON_PLACEHOLDER, find_directive
+from reviewlint.core.directives import REASON_PLACEHOLDER, find_directive
+from reviewlint.core.limits import OUTLINE_LINES
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import MASK
-from reviewlint.core.source import SourceFile
-from reviewlint.findings.surroundings import indent_of, layout_of
+from reviewlint.core.source import SourceFile, per_source
+from reviewlint.findings.whereabouts import indent_of, layout_of
 from reviewlint.syntax.commenting import Comments, Spot, comments_in
 
 _NO_COMMENT = "no comment is safe here: record it in a baseline, or `exclude` the file"
@@ -20,7 +20,7 @@ def advice_for(finding: Finding, source: SourceFile | None) -> str | None:
     """None for a finding about the change as a whole."""
     if finding.path is None:
         return None
-    comments = _comments(source) if source and source.lines else None
+    comments = _comments(source) if source and 0 < len(source.lines) <= OUTLINE_LINES else None
     if not source or not comments:
         return _NO_COMMENT
     if finding.placement == "line" and 0 < finding.start_line <= len(source.lines):
@@ -61,13 +61,13 @@ def _starts_setting(source: SourceFile, number: int) -> bool:
     return source.lines[number - 1] != MASK and all(line == MASK for line in outer)
 
 
-@lru_cache(256)
+@per_source
 def _shows_only_names(source: SourceFile) -> bool:
     """As a secret file does, in which only a `#` comment at the start of a line is read."""
     return all(line.endswith(MASK) or find_directive(line) for line in source.lines if line)
 
 
-@lru_cache(256)
+@per_source
 def _comments(source: SourceFile) -> Comments | None:
     # A mask's brackets would be syntax where the value was none.
     return comments_in(source.path, [line.replace(MASK, "masked") for line in source.lines])

@@ -2,14 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from reviewlint.core.change import Edit
 from reviewlint.core.report import Finding
-from reviewlint.core.source import SourceFile, Sources, quoted
+from reviewlint.core.source import SourceFile, Sources, per_source, quoted
 from reviewlint.core.text import shown_path
 from reviewlint.findings.causes import is_in_edited_function, names_changed_code
 from reviewlint.findings.placing import on_lines, on_removed_code, without_lines
@@ -97,14 +96,14 @@ def _best_spot(quote: str, sources: Sequence[SourceFile], hint: int) -> _Spot | 
 
 def _spots(quote: str, source: SourceFile, hint: int) -> Iterator[_Spot]:
     any_added = False
-    for match in _haystack(source, False).find(quote):
+    for match in _new_text(source).find(quote):
         if source.change.added_within(match.start, match.end):
             nearness, any_added = _ADDED, any_added or match.whole_lines
         else:
             nearness = _IN_HUNK if source.hunk_at(match.start, match.end) else _ELSEWHERE
         yield _Spot(nearness, abs(match.start - hint), source, match, match.start)
     removals = [] if any_added else [edit for edit in source.change.edits if edit.old_count]
-    for match in _haystack(source, True).find(quote) if removals else ():
+    for match in _old_text(source).find(quote) if removals else ():
         if edit := _removal_within(removals, match):
             yield _Spot(_REMOVED, abs(edit.new_start - hint), source, match, edit.new_start)
 
@@ -139,6 +138,5 @@ def _is_caused(spot: _Spot, cause: str | None, sent: Sequence[SourceFile]) -> bo
     return is_in_edited_function(spot.source, spot.line) or names_changed_code(quote, sent)
 
 
-@lru_cache(128)
-def _haystack(source: SourceFile, old: bool) -> Haystack:
-    return Haystack(source.old_lines if old else source.lines)
+_new_text = per_source(lambda source: Haystack(source.lines))
+_old_text = per_source(lambda source: Haystack(source.old_lines))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from reviewlint.core.levels import FailOn, reaches
 from reviewlint.core.report import Finding, Report
-from reviewlint.findings.matching import match_findings
+from reviewlint.findings.pairing import match_findings
 from reviewlint.findings.unmasking import ValueReader, with_values
 
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
-from reviewlint.core.source import SourceFile
+from reviewlint.core.source import SourceFile, per_source
 from reviewlint.syntax.languages import language_of
-from reviewlint.syntax.outline import outline_of
+from reviewlint.syntax.outline import outline
 
 # In prose: a code span, or a name that no ordinary word is spelt like.
 _NAME = r"`([^`\n]{3,})`|\b(\w+_\w+|[a-z]+[A-Z]\w+|\w+(?=\())"
@@ -45,13 +44,12 @@ def _depth(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-@lru_cache(64)
+@per_source
 def _functions(source: SourceFile) -> list[range]:
     """Without a grammar, each line at the margin starts one."""
-    text = "\n".join(source.lines)
-    if language := language_of(source.path, text):
-        return [
-            found.lines for found in outline_of(text, language).definitions if found.is_callable
-        ]
+    if definitions := outline(source).definitions:
+        return [one.lines for one in definitions if one.is_callable]
+    if language_of(source.path):
+        return []
     starts = [n for n, line in enumerate(source.lines, 1) if re.match(r"\w", line)]
     return list(map(range, starts, [*starts[1:], len(source.lines) + 1]))

@@ -12,7 +12,7 @@ from reviewlint.core.report import Comparison, FileResult, Finding, Report
 from reviewlint.core.source import Sources
 from reviewlint.findings.baseline import has_risen
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
-from reviewlint.findings.matching import match_findings
+from reviewlint.findings.pairing import match_findings
 from reviewlint.findings.placing import finalized
 from reviewlint.findings.unmasking import ValueReader, with_values
 

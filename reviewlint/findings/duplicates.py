@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
 
-from reviewlint.core.levels import rank
+from reviewlint.core.levels import FailOn, rank
 from reviewlint.core.report import Finding
-from reviewlint.findings.placing import UNKNOWN_RULE
+from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 
 _FILLER = frozenset(
     """
@@ -106,3 +106,12 @@ def _merged(one: Finding, other: Finding) -> Finding:
         first.source == "sarif" or rank(second.severity) < rank(first.severity)
     )
     return replace(merged, content=content, source="model" if is_models else first.source)
+
+
+def sorted_out(
+    judged: Sequence[Finding], fail_on: FailOn
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    """The report's findings and its dismissed ones."""
+    dismissed = merge_duplicates(finding for finding in judged if finding.dismissal)
+    final = finalized([*(f for f in judged if not f.dismissal), *dismissed], fail_on)
+    return tuple(f for f in final if not f.dismissal), tuple(f for f in final if f.dismissal)

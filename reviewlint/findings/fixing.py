@@ -21,10 +21,10 @@ from reviewlint.core.source import SourceFile
 from reviewlint.core.text import decode, split_lines
 from reviewlint.core.tree import DiskTree, path_inside
 from reviewlint.findings.suggestions import refit_suggestion
-from reviewlint.findings.surroundings import present_start, rewrites_by
+from reviewlint.findings.whereabouts import present_start, rewrites_by
 from reviewlint.git.objects import is_content_of
 from reviewlint.syntax.languages import language_of
-from reviewlint.syntax.matching import syntax_errors
+from reviewlint.syntax.search import syntax_errors
 
 _BOM = "\ufeff"
 # These know what a forgiving grammar lets through, such as wrong indentation.
@@ -50,7 +50,7 @@ class _Replacement(NamedTuple):
     finding: Finding
 
 
-def plan_fix(
+def prepare_fix(
     root: Path, path: str, reviewed_oid: str, findings: Sequence[Finding], known: Sequence[Finding]
 ) -> FileFix:
     """Writes nothing. Of overlapping suggestions, the earliest in `findings` wins.

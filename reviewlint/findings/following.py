@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from reviewlint.core.comments import bare, without_comment
+from reviewlint.core.directives import bare, without_comment
 from reviewlint.core.report import Finding
-from reviewlint.core.source import SourceFile, Sources, quoted
+from reviewlint.core.source import SourceFile, Sources, per_source, quoted
 from reviewlint.findings.quotes import Haystack
 
 # Less code than this turns up in another file by chance.
@@ -46,7 +46,7 @@ def is_restored(finding: Finding, source: SourceFile) -> bool:
     return len(starts) > finding.copies and is_in_place
 
 
-@lru_cache(64)
+@per_source
 def _code_only(source: SourceFile) -> Haystack:
     return Haystack([without_comment(bare(quoted([line]))) for line in source.lines])
 

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from reviewlint.core.comments import bare
+from reviewlint.core.directives import bare
 from reviewlint.core.levels import FailOn, rank, reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import digest
-from reviewlint.findings.surroundings import surroundings_of
+from reviewlint.findings.whereabouts import surroundings_of
 
 UNKNOWN_RULE = "review/"
 _HAS_WORDS = re.compile(r"\w\w")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from itertools import islice, product, takewhile
 
-from reviewlint.core.comments import without_comment
+from reviewlint.core.directives import without_comment
 from reviewlint.core.source import SourceFile
 from reviewlint.findings.quotes import squeeze
-from reviewlint.findings.surroundings import indent_of, layout_of
+from reviewlint.findings.whereabouts import indent_of, layout_of
 
 _OVERLAPS_TRIED = 8
 _TOKEN = re.compile(r"\w+|\S")

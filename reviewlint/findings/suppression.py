@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from reviewlint.core.comments import COMMENT_OPENER, REASON_PLACEHOLDER, find_directive
+from reviewlint.core.directives import COMMENT_OPENER, REASON_PLACEHOLDER, find_directive
 from reviewlint.core.report import Finding
 from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import one_line

@@ -37,16 +37,16 @@ _ENVIRONMENT = {
 
 
 class Git:
-    def __init__(self, directory: Path, env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, directory: Path, variables: Mapping[str, str]) -> None:
         self._directory = directory
-        self._env = dict(env or {})
+        self._variables = variables
 
-    def with_env(self, **env: str) -> "Git":
-        return Git(self._directory, {**self._env, **env})
+    def with_env(self, **variables: str) -> "Git":
+        return Git(self._directory, {**self._variables, **variables})
 
     def with_settings(self, settings: Iterable[tuple[str, str]]) -> "Git":
         """Unlike `-c`, variables keep a secret out of the process list."""
-        count = int({**os.environ, **self._env}.get("GIT_CONFIG_COUNT") or 0)
+        count = int(self._variables.get("GIT_CONFIG_COUNT") or 0)
         variables: dict[str, str] = {}
         for key, value in settings:
             variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
@@ -59,7 +59,7 @@ class Git:
             return subprocess.Popen(
                 ["git", *settings, *args],
                 cwd=self._directory,
-                env={**os.environ, **_ENVIRONMENT, **self._env},
+                env={**self._variables, **_ENVIRONMENT},
                 stdin=stdin or subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,

@@ -1,17 +1,14 @@
 """Find the repository, and turn paths that users type into paths within it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
+from reviewlint.core.environment import Environment
 from reviewlint.core.errors import GitError, UserError
 from reviewlint.git.process import Git, path_text, text_records
-
-
-class NotARepository(UserError):
-    pass
 
 
 class Repository(Struct, frozen=True):
@@ -21,11 +18,12 @@ class Repository(Struct, frozen=True):
     objects: Path
     index: Path
     object_format: str
+    variables: Mapping[str, str]
 
     @property
     def git(self) -> Git:
         places = {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root, "GIT_INDEX_FILE": self.index}
-        return Git(self.root, {name: str(place) for name, place in places.items()})
+        return Git(self.root, {**self.variables, **{name: str(at) for name, at in places.items()}})
 
     @property
     def state_dir(self) -> Path:
@@ -46,50 +44,67 @@ class Repository(Struct, frozen=True):
         return any(path in above or path.startswith(below) for path in tracked)
 
 
-def discover(directory: Path | None = None) -> Repository:
-    directory = directory or Path.cwd()
+class Project(Struct, frozen=True):
+    """The directory whose files are reviewed, and the run's place."""
+
+    root: Path
+    # None for a plain directory, which only `scan` can review.
+    repository: Repository | None
+    environment: Environment
+
+    @property
+    def state_dir(self) -> Path | None:
+        return self.repository.state_dir if self.repository else None
+
+    def require_repository(self) -> Repository:
+        if self.repository is None:
+            raise UserError(
+                f"{self.root} is not a git repository. Run this inside one, "
+                "or review whole files with `reviewlint scan`."
+            )
+        return self.repository
+
+    def path_of(self, typed: str | Path) -> str | None:
+        """A path as the user typed it, from the root. None if it lies outside."""
+        return path_within(self.root, self.environment.path(typed))
+
+    def paths_of(self, typed_paths: Iterable[str]) -> tuple[str, ...]:
+        """Empty for everything."""
+        paths = []
+        for typed in typed_paths:
+            if (path := self.path_of(typed)) is None:
+                raise UserError(f"{typed} is outside {self.root}. Name a path inside it.")
+            paths.append(path)
+        return () if "." in paths else tuple(sorted(set(paths)))
+
+
+def find_project(environment: Environment, directory: Path | None = None) -> Project:
+    """The repository that a directory is in, or else that directory."""
+    directory = directory or environment.directory
     questions = "--show-toplevel --git-dir --git-common-dir --git-path objects --git-path index"
     try:
-        answers = Git(directory).run(
+        answers = Git(directory, environment.variables).run(
             "rev-parse", "--path-format=absolute", *questions.split(), "--show-object-format"
         )
     except GitError as error:
-        if "not a git repository" in str(error):
-            raise NotARepository(
-                f"{directory} is not a git repository. Run this inside one, "
-                "or review whole files with `reviewlint scan`."
-            ) from None
+        if "not a git repository" in str(error):  # git has one exit code for every failure
+            return Project(directory, None, environment)
         raise
     *places, object_format = os.fsdecode(answers).rstrip("\n").split("\n")
     if places[0].startswith("--"):
         raise UserError("this git is too old. Install git 2.32 or later.")
-    root, git_dir, common_dir, objects, index = map(Path, places)
-    return Repository(root, git_dir, common_dir, objects, index, object_format)
+    root, git_dir, common, objects, index = map(Path, places)
+    found = Repository(root, git_dir, common, objects, index, object_format, environment.variables)
+    return Project(root, found, environment)
 
 
-def find_repository(directory: Path | None = None) -> Repository | None:
-    try:
-        return discover(directory)
-    except NotARepository:
-        return None
-
-
-def path_within(root: Path, typed: str | Path) -> str | None:
-    """`typed` relative to `root`, or None if it lies outside. Links inside are not resolved."""
-    path = Path(os.path.abspath(typed))
+def path_within(root: Path, path: Path) -> str | None:
+    """An absolute path from `root`, or None if it lies outside. Links inside are not resolved."""
+    path = Path(os.path.normpath(path))
     for parent in (*reversed(path.parents), path):
         if parent == root or parent.resolve() == root:
             return path_text(os.fsencode(path.relative_to(parent).as_posix()))
     return None
-
-
-def paths_within(root: Path, typed_paths: Iterable[str]) -> tuple[str, ...]:
-    paths = []
-    for typed in typed_paths:
-        if (path := path_within(root, typed)) is None:
-            raise UserError(f"{typed} is outside {root}. Name a path inside it.")
-        paths.append(path)
-    return () if "." in paths else tuple(sorted(set(paths)))
 
 
 def with_parents(path: str) -> list[str]:

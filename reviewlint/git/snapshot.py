@@ -3,7 +3,7 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ def stage_for_scan(
 ) -> Snapshot:
     """Also take ignored files that are named, edits that git skips, and `outside` files."""
     root = workspace.repository.root
-    listing = _listing(workspace, () if workspace.own_repository else paths)
+    listing = _listing(workspace, () if workspace.project.repository else paths)
     skipped = listing[b"S"] + listing[b"s"]
     on_disk = [name for name in skipped if os.path.lexists(root / os.fsdecode(name))]
     workspace.update_index("--no-skip-worktree --stdin", on_disk)
@@ -48,16 +48,20 @@ def stage_for_scan(
 
 def checkout(workspace: Workspace, off_disk: frozenset[str] | None = None) -> DiskTree:
     """The working tree as a source of policy."""
-    if off_disk is None and workspace.own_repository:
+    project = workspace.project
+    if off_disk is None and project.repository:
         off_disk = _off_disk(_listing(workspace, ()))
-    return SparseCheckout(workspace, off_disk) if off_disk else DiskTree(workspace.repository.root)
+    return (
+        SparseCheckout(workspace, off_disk)
+        if off_disk
+        else DiskTree(project.root, here=project.environment.directory)
+    )
 
 
-def list_uncommitted(workspace: Workspace) -> Callable[[], list[str]]:
-    """Start listing what differs from HEAD, in the index or on disk. Call the result for it."""
+def list_uncommitted(workspace: Workspace) -> list[str]:
+    """What differs from HEAD, in the index or on disk."""
     command = "status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=none"
-    output = workspace.git.run_ahead(*command.split())
-    return lambda: [record[3:].removesuffix("/") for record in text_records(output())]
+    return [line[3:].rstrip("/") for line in text_records(workspace.git.run(*command.split()))]
 
 
 def _off_disk(listing: dict[bytes, list[bytes]]) -> frozenset[str]:

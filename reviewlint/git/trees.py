@@ -110,7 +110,7 @@ class SparseCheckout(DiskTree):
     """The files on disk, and the tracked ones that git keeps off it."""
 
     def __init__(self, workspace: Workspace, off_disk: Container[str]) -> None:
-        super().__init__(workspace.repository.root)
+        super().__init__(workspace.project.root, here=workspace.project.environment.directory)
         index = GitTree(workspace, None)
         self._hidden = index.without({path for path in index.paths() if path not in off_disk})
 

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from reviewlint.core.change import Blob, Edit, FileChange
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.text import decode, split_lines
-from reviewlint.git.change import Change
 from reviewlint.git.diff import Patch, patches_between
+from reviewlint.git.selection import Change
 from reviewlint.git.workspace import Workspace
 
 _BINARY_FORMATS = frozenset(

@@ -13,12 +13,13 @@ from reviewlint.core.files import write_atomically
 from reviewlint.core.limits import FILES_IN_CHANGE
 from reviewlint.git.objects import Objects, object_id
 from reviewlint.git.process import Git, nul_joined
-from reviewlint.git.repository import Repository
+from reviewlint.git.repository import Project, Repository
 
 
 class Workspace:
-    def __init__(self, repository: Repository, scratch: Path) -> None:
-        self.repository = repository
+    def __init__(self, project: Project, scratch: Path) -> None:
+        self.project = project
+        self.repository = repository = project.repository or _stand_in(project, scratch / "git")
         self._scratch = scratch
         objects = scratch / "objects"
         (objects / "info").mkdir(parents=True)
@@ -31,18 +32,6 @@ class Workspace:
         )
         self.objects = Objects(self.git)
         self.empty_tree = object_id("tree", b"", repository.object_format)
-
-    @property
-    def own_repository(self) -> Repository | None:
-        """None for a plain directory, whose stand-in goes with the workspace."""
-        return None if self.repository.git_dir.is_relative_to(self._scratch) else self.repository
-
-    @property
-    def state_dir(self) -> Path | None:
-        return self.own_repository.state_dir if self.own_repository else None
-
-    def close(self) -> None:
-        self.objects.close()
 
     def store(self, content: bytes) -> str:
         """Write a loose blob, which through git would take a process for each."""
@@ -58,20 +47,20 @@ class Workspace:
 
 
 @contextmanager
-def open_workspace(source: Repository | Path) -> Iterator[Workspace]:
-    """`source` is a repository, or a plain directory to treat as an empty one."""
-    with tempfile.TemporaryDirectory(prefix="reviewlint-") as name:
-        scratch = Path(name)
-        if isinstance(source, Path):
-            git_dir = scratch / "git"
-            Git(scratch).run(
-                "init", "--quiet", "--bare", "--template=", "--object-format=sha1", str(git_dir)
-            )
-            source = Repository(
-                source, git_dir, git_dir, git_dir / "objects", git_dir / "index", "sha1"
-            )
-        with closing(Workspace(source, scratch)) as workspace:
+def open_workspace(project: Project) -> Iterator[Workspace]:
+    with tempfile.TemporaryDirectory(prefix="reviewlint-") as scratch:
+        workspace = Workspace(project, Path(scratch))
+        with closing(workspace.objects):
             yield workspace
+
+
+def _stand_in(project: Project, git_dir: Path) -> Repository:
+    """An empty repository for a plain directory."""
+    variables = project.environment.variables
+    options = "--quiet --bare --template= --object-format=sha1"
+    Git(git_dir.parent, variables).run("init", *options.split(), str(git_dir))
+    objects, index = git_dir / "objects", git_dir / "index"
+    return Repository(project.root, git_dir, git_dir, objects, index, "sha1", variables)
 
 
 def check_file_count(files: int) -> None:

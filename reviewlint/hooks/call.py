@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Selection
-from reviewlint.git import history
-from reviewlint.git.change import Change
-from reviewlint.git.repository import Repository, paths_within
+from reviewlint.git.commits import are_unrelated
+from reviewlint.git.repository import Project
+from reviewlint.git.selection import Change
 from reviewlint.git.workspace import open_workspace
 from reviewlint.hooks.runner import find_runner, is_under_runner
 from reviewlint.hooks.runner_config import RunnerConfig
@@ -28,34 +29,38 @@ class Task(Struct, frozen=True):
     defaults: Mapping[str, object] = {}
     overrides: Mapping[str, object] = {}
     note: str | None = None
+    detaches: bool = False
 
 
 class Call:
     def __init__(
-        self, repository: Repository, stage: str, words: Sequence[str], files: Sequence[str]
+        self, project: Project, stage: str, words: Sequence[str], files: Sequence[str]
     ) -> None:
         """`words` is the hook's whole command line, which ends with `files`."""
-        self._repository = repository
+        self._project = project
+        self._state_dir = project.require_repository().state_dir
+        environment = project.environment
+        self._variable = environment.get
         self._stage = stage
         self._options = [word for word in words[: len(words) - len(files)] if word != "--"]
-        self._files = paths_within(repository.root, files)
+        self._files = project.paths_of(files)
         # prek runs the hooks of a nested project in that project's directory.
-        self._project = paths_within(repository.root, ["."]) if is_under_runner() else ()
-        self._prefix = "".join(f"{directory}/" for directory in self._project)
+        self._subproject = project.paths_of(["."]) if is_under_runner(environment) else ()
+        self._prefix = "".join(f"{directory}/" for directory in self._subproject)
         self._passed = frozenset(self._files)
-        self._runner = find_runner()
-        self._config = RunnerConfig(self._runner, stage, self._options)
+        self._runner = find_runner(environment)
+        self._config = RunnerConfig(self._runner, stage, self._options, environment)
 
     def task(self) -> Task | None:
         """None if whole files were asked for, and the runner's filters have left none."""
         if self._stage == "post-commit":
-            selection = Selection(mode="commit", to_rev="HEAD", paths=self._project)
-            return Task(selection, overrides={"detach": True})
-        start, end = (os.environ.get(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
-        if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
-            return self._push(start, end or os.environ.get("PRE_COMMIT_LOCAL_BRANCH"))
+            selection = Selection(mode="commit", to_rev="HEAD", paths=self._subproject)
+            return Task(selection, detaches=True)
+        start, end = (self._variable(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+        if self._variable("PRE_COMMIT_REMOTE_NAME"):
+            return self._push(start, end or self._variable("PRE_COMMIT_LOCAL_BRANCH"))
         if start and end:
-            return Task(Selection(mode="range", from_rev=start, to_rev=end, paths=self._project))
+            return Task(Selection(mode="range", from_rev=start, to_rev=end, paths=self._subproject))
         if self._wants_whole_files():
             return self._whole_files()
         if self._stage == "pre-push":
@@ -63,13 +68,13 @@ class Call:
                 "no push is under way. Name the commits with the runner's --from-ref and "
                 "--to-ref, or use `reviewlint check --from REV`."
             )
-        return Task(Selection(mode="staged", paths=self._project), defaults=_AT_COMMIT)
+        return Task(Selection(mode="staged", paths=self._subproject), defaults=_AT_COMMIT)
 
     def is_first(self, task: Task) -> bool:
         """Whole files are shared out among the calls of one run. A change goes to the first."""
         if task.selection.mode == "scan" or not self._files or not self._runner:
             return True
-        return self._runner.claim(self._repository.state_dir, (self._options, task.selection))
+        return self._runner.claim(self._state_dir, (self._options, task.selection))
 
     def leaves_out(self, path: str) -> bool:
         if not path or path in self._passed:
@@ -80,7 +85,7 @@ class Call:
 
     def way_around(self, task: Task | None) -> str | None:
         """How to commit or push without a review, if that is what the hook holds up."""
-        if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        if self._variable("PRE_COMMIT_REMOTE_NAME"):
             action = "push"
         elif task and task.selection.mode == "staged":
             action = "commit"
@@ -92,10 +97,10 @@ class Call:
         return f"To {action} anyway: SKIP={self._config.hook_id} git {action}"
 
     def _push(self, start: str | None, end: str | None) -> Task:
-        selection = Selection(mode="range", from_rev=start, to_rev=end, paths=self._project)
+        selection = Selection(mode="range", from_rev=start, to_rev=end, paths=self._subproject)
         if start:
-            with open_workspace(self._repository) as workspace:
-                if not history.are_unrelated(workspace, start, end or "HEAD"):
+            with open_workspace(self._project) as workspace:
+                if not are_unrelated(workspace, start, end or "HEAD"):
                     return Task(selection)
         return Task(
             replace(selection, from_rev=None),
@@ -106,9 +111,9 @@ class Call:
     def _wants_whole_files(self) -> bool:
         if self._runner and self._runner.names_files:
             return True
-        if os.environ.get("GIT_INDEX_FILE") or not self._files:
+        if self._variable("GIT_INDEX_FILE") or not self._files:
             return False
-        with open_workspace(self._repository) as workspace:
+        with open_workspace(self._project) as workspace:
             staged = Change(workspace, Selection(mode="staged"))
         # In a merge, a runner also passes the conflicts that were settled by keeping our side.
         is_merging = bool(staged.against_incoming)
@@ -135,10 +140,10 @@ class Call:
         )
 
 
-def refuse_files_like_options(words: Sequence[str]) -> None:
+def refuse_files_like_options(words: Sequence[str], directory: Path) -> None:
     """A change could otherwise choose the engine, by adding a file named `--command=…`."""
     for word in words[: words.index("--")] if "--" in words else words:
-        if word.startswith("-") and os.path.lexists(word):
+        if word.startswith("-") and os.path.lexists(directory / word):
             raise UserError(
                 f"the file {word} could pass for an option. End the hook's `args` with `--`."
             )

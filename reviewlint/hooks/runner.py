@@ -3,7 +3,6 @@
 No variable says that it was given --all-files or --config, so its command line is read.
 """
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from reviewlint.core.environment import Environment
 from reviewlint.core.text import digest
 
 _PROGRAM = re.compile(r"(?i)(?:.*[/\\]|-m)?(pre[-_]commit|prek)(?:\.exe|[-\d.]*\.pyz)?")
@@ -51,12 +51,12 @@ class Runner(Struct, frozen=True):
         return True
 
 
-def is_under_runner() -> bool:
-    return bool(os.environ.get("PRE_COMMIT"))
+def is_under_runner(environment: Environment) -> bool:
+    return bool(environment.get("PRE_COMMIT"))
 
 
-def find_runner() -> Runner | None:
-    if not is_under_runner():
+def find_runner(environment: Environment) -> Runner | None:
+    if not is_under_runner(environment):
         return None
     import psutil
 

@@ -4,7 +4,6 @@ File arguments cannot stand in for them: those lack deleted files, files of a br
 checked out, and whatever went to another call. So a file that is no argument is looked up here.
 """
 
-import os
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -13,13 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from reviewlint.config.layers import read_toml
+from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import BRACE_EXPANSIONS
 from reviewlint.core.text import decode
-from reviewlint.hooks.config_file import CONFIG_FILE, HOOK_IDS, RUNNER_FILES
 from reviewlint.hooks.runner import Runner, is_under_runner
 from reviewlint.ruleset.yaml_reader import read_yaml
 
+CONFIG_FILE = ".pre-commit-config.yaml"
+# In the order in which prek looks for them. pre-commit reads only its own.
+RUNNER_FILES = ("prek.toml", CONFIG_FILE, ".pre-commit-config.yml")
+HOOK_ID = "reviewlint"
+HOOK_IDS = {
+    "pre-commit": HOOK_ID,
+    "pre-push": f"{HOOK_ID}-push",
+    "post-commit": f"{HOOK_ID}-detach",
+}
 _TYPE_FILTERS = ("types", "types_or", "exclude_types")
 
 Table = dict[str, Any]
@@ -28,10 +36,13 @@ Table = dict[str, Any]
 class RunnerConfig:
     """Read only when first needed. Paths are relative to the working directory."""
 
-    def __init__(self, runner: Runner | None, stage: str, options: Sequence[str]) -> None:
+    def __init__(
+        self, runner: Runner | None, stage: str, options: Sequence[str], environment: Environment
+    ) -> None:
         """`options` are the words before the file arguments, which tell entries apart."""
         self._runner = runner
         self._stage = stage
+        self._environment = environment
         self._options = list(options)
 
     @property
@@ -61,24 +72,25 @@ class RunnerConfig:
 
     @cached_property
     def _document(self) -> Table:
-        file = self._file() if is_under_runner() else None
+        file = self._file() if is_under_runner(self._environment) else None
         if file is None:
             return {}
-        data, name = file.read_bytes(), str(file)
+        data, name = file.read_bytes(), file.name
         document = (
             read_toml(data, name) if file.suffix == ".toml" else read_yaml(decode(data), name)
         )
         return document if isinstance(document, dict) else {}
 
     def _file(self) -> Path | None:
+        here = self._environment.directory
         if self._runner and (named := self._runner.config):
             # The runner has left the directory in which it was started.
-            places = (Path(named), Path(os.environ.get("PWD", ""), named))
+            places = (here / named, here / self._environment.get("PWD") / named)
             if file := next((place for place in places if place.is_file()), None):
                 return file
             raise UserError(f"cannot find the runner's config, {named}. Give its absolute path.")
         names = RUNNER_FILES if self._runner is None or self._runner.is_prek else [CONFIG_FILE]
-        return next((Path(name) for name in names if os.path.isfile(name)), None)
+        return next((here / name for name in names if (here / name).is_file()), None)
 
     @cached_property
     def _entries(self) -> list[Table]:

@@ -9,6 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewlint.changeset.linguist import Attributes
+from reviewlint.changeset.skips import is_vendored
 from reviewlint.config.layers import (
     REPOSITORY_CONFIG,
     Layer,
@@ -17,6 +19,7 @@ from reviewlint.config.layers import (
     flag_layer,
     repository_layer,
     user_layer,
+    user_tree,
 )
 from reviewlint.core.errors import PolicyError, UserError, blaming
 from reviewlint.core.limits import BACKGROUND_TOKENS, POLICY_FILE_BYTES, REPORT_BYTES
@@ -31,10 +34,8 @@ from reviewlint.core.text import (
     split_lines,
 )
 from reviewlint.core.tree import DiskTree, Tree, directories_above, path_inside, read_required
-from reviewlint.git.repository import path_within, with_parents
+from reviewlint.git.repository import Project, path_within, with_parents
 from reviewlint.git.trees import GitTree
-from reviewlint.plan.attributes import Attributes
-from reviewlint.plan.skips import is_vendored
 from reviewlint.policy.config_files import config_files, config_files_in
 from reviewlint.policy.exclusions import Exclusions
 from reviewlint.report.store import ReportStore, parse_report
@@ -58,34 +59,38 @@ class Versions(NamedTuple):
 
 
 class Policy:
+    """Settings, rules, profile, background and conventions, from all their layers."""
+
     def __init__(
         self,
-        root: Path,
+        project: Project,
         versions: Versions,
         flags: Mapping[str, object],
         defaults: Mapping[str, object] | None = None,
         left_out: Sequence[Callable[[str], bool]] = (),
+        description: str = "",
     ) -> None:
+        """`description` is a pull request's text, which joins the background."""
+        self._description = description
         self.notes: list[str] = []
-        self._root = root
+        self._project = project
         self.versions = versions
         self.tree = versions.judging
-        self._user = user_layer()
+        self._user_tree = user_tree()
         self._layers = (
             flag_layer(flags),
-            environment_layer(),
+            environment_layer(project.environment),
             repository_layer(self.tree),
-            self._user,
+            user_layer(self._user_tree),
             Layer(dict(defaults or {})),
         )
         self.settings = combine(*self._layers)
-        self.attributes = Attributes(self.tree)
-        assert self._user.tree
+        self.attributes = Attributes(self.tree, project.environment)
         self.excludes = [layer.values.get("exclude", ()) for layer in self._layers]
         # The files that settings name, by the tree that they lie in.
         self._named: dict[Tree, list[str]] = defaultdict(list)
         self.rules = RuleSet(
-            self._rule_layers(), self.tree, self._user.tree, self.excludes, left_out
+            self._rule_layers(), self.tree, self._user_tree, self.excludes, left_out
         )
         trees = filter(None, (versions.judging, versions.untrusted, *versions.others))
         self._exclusions = [Exclusions(tree, list(self._named[self.tree])) for tree in trees]
@@ -98,21 +103,19 @@ class Policy:
         for path in paths:
             self.rules.layers(path)
         _ = self.profile, self.background
-        unskipped = (p for p in paths if not (self.rules.excluded_by(p) or self.is_vendored(p)))
+        unskipped = (
+            p for p in paths if not (self.rules.excluded_by(p) or is_vendored(p, self.tree))
+        )
         parents = {path[: path.rfind("/") + 1] for path in unskipped}
         for directory in sorted({"", *chain.from_iterable(map(directories_above, parents))}):
             self._refuse_unread(directory)
-        assert self._user.tree
-        read = ("config.toml", *RULE_FILES, *self._named[self._user.tree])
-        for path in config_files_in(self._user.tree, ""):
+        read = ("config.toml", *RULE_FILES, *self._named[self._user_tree])
+        for path in config_files_in(self._user_tree, ""):
             if path not in read:
                 raise UserError(
-                    f"{self._user.tree.name(path)} is never read. Your settings belong in "
+                    f"{self._user_tree.name(path)} is never read. Your settings belong in "
                     "config.toml, and your rules in rules.yaml. Move what it holds there."
                 )
-
-    def is_vendored(self, path: str) -> bool:
-        return is_vendored(path, self.tree)
 
     def _refuse_unread(self, directory: str) -> None:
         config = self._layers[2].file
@@ -130,7 +133,7 @@ class Policy:
                 )
 
     @property
-    def reviews_plans(self) -> bool:
+    def reviews_proposals(self) -> bool:
         return self.profile[0] == "plan"
 
     @cached_property
@@ -160,14 +163,11 @@ class Policy:
             if estimate_tokens(text) > BACKGROUND_TOKENS:
                 limit = BACKGROUND_TOKENS * BYTES_PER_TOKEN
                 raise UserError(f"the background is over the limit of {limit:,} bytes. Shorten it.")
-        return text
-
-    def add_description(self, description: str) -> None:
-        """Cut to the room that is left, since no pull request's text may fail its review."""
+        # Cut to the room that is left, since no pull request's text may fail its review.
         tokens = min(BACKGROUND_TOKENS, self.settings.max_tokens // 8)
-        room = max(0, tokens * BYTES_PER_TOKEN - len(self.background.encode()) - 2)
-        text = _prompt_text(description.encode(errors="replace")).encode()[:room]
-        self.background = f"{self.background}\n\n{text.decode(errors='ignore')}".strip()
+        room = max(0, tokens * BYTES_PER_TOKEN - len(text.encode()) - 2)
+        description = _prompt_text(self._description.encode(errors="replace")).encode()[:room]
+        return f"{text}\n\n{description.decode(errors='ignore')}".strip()
 
     @cached_property
     def conventions(self) -> dict[str, str]:
@@ -207,7 +207,7 @@ class Policy:
     def _blaming(self, setting: str) -> AbstractContextManager[None]:
         """The file that the setting names, if it is the repository's, and the one that sets it."""
         layer, reference = self._layer_of(setting), getattr(self.settings, setting) or ""
-        named = posixpath.normpath(reference) if layer.file else path_within(self._root, reference)
+        named = posixpath.normpath(reference) if layer.file else self._project.path_of(reference)
         return blaming(*filter(None, (named, layer.file)))
 
     def _read(self, setting: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
@@ -220,11 +220,10 @@ class Policy:
             path = path_inside("", reference, f"`{setting}` in the repository's config")
             self._named[self.tree].append(path)
             return self.tree, path
-        file = Path(reference).expanduser()
-        file = layer.tree.root / file if isinstance(layer.tree, DiskTree) else file
-        if isinstance(self._user.tree, DiskTree):
-            self._named[self._user.tree].append(path_within(self._user.tree.root, file) or "")
-        if (inside := path_within(self._root, file)) is None:
+        start = self._user_tree.root if layer.tree else self._project.environment.directory
+        file = start / Path(reference).expanduser()
+        self._named[self._user_tree].append(path_within(self._user_tree.root, file) or "")
+        if (inside := self._project.path_of(file)) is None:
             return DiskTree(file.resolve().parent), file.resolve().name
         self._named[self.tree].append(inside)
         if isinstance(self.tree, DiskTree) or self.tree.blob(inside):
@@ -235,7 +234,7 @@ class Policy:
                 return untrusted, inside  # data, like the change itself
             self.notes.append(f"{inside} comes with this change, so it counts only once merged.")
             return None
-        return DiskTree(self._root), inside
+        return DiskTree(self._project.root, here=self._project.environment.directory), inside
 
 
 def _prompt_text(data: bytes) -> str:

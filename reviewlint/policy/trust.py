@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
-from reviewlint.config.layers import user_settings
 from reviewlint.core.errors import PolicyError
 from reviewlint.core.report import Report
+from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.tree import Tree, directories_above
-from reviewlint.git.change import Change
-from reviewlint.git.repository import Repository, with_parents
+from reviewlint.findings.suppression import Suppressions
+from reviewlint.git.repository import Project, with_parents
+from reviewlint.git.selection import Change
 from reviewlint.git.snapshot import checkout
 from reviewlint.git.trees import GitTree
+from reviewlint.git.versions import Version
 from reviewlint.git.workspace import open_workspace
 from reviewlint.policy.config_files import (
     SHARED_FILES,
@@ -27,7 +28,7 @@ from reviewlint.report.store import ReportStore
 from reviewlint.ruleset.layering import DIRECTORY
 
 
-class Judgement(NamedTuple):
+class LoadedPolicy(NamedTuple):
     policy: Policy
     baseline: Report | None
     # Policy files that the change breaks, with the fault. Merging one would stop every review.
@@ -36,40 +37,38 @@ class Judgement(NamedTuple):
 
 @contextmanager
 def checkout_policy(
-    source: Repository | Path, flags: Mapping[str, object], paths: Sequence[str] = ()
+    project: Project, flags: Mapping[str, object], paths: Sequence[str] = ()
 ) -> Iterator[Policy]:
     """The policy of the working tree, for commands that review no change."""
-    with open_workspace(source) as workspace:
-        policy = Policy(workspace.repository.root, Versions(checkout(workspace)), flags)
+    with open_workspace(project) as workspace:
+        policy = Policy(project, Versions(checkout(workspace)), flags)
         policy.check(paths)
         yield policy
 
 
 def policy_for(
-    change: Change,
-    flags: Mapping[str, object],
-    defaults: Mapping[str, object],
-    store: ReportStore,
-    left_out: Sequence[Callable[[str], bool]],
-) -> Judgement:
-    """The policy and its baseline, fully loaded, so that any fault in them shows now."""
-    workspace = change.workspace
+    change: Change, make: Callable[..., Policy], store: ReportStore, is_author_trusted: bool
+) -> LoadedPolicy:
+    """The policy and its baseline, fully loaded, so that any fault in them shows now.
+
+    `make` takes the versions, and then any tests for more paths to exclude.
+    """
     paths = [path for file in change.files for path in (file.path, file.old_path) if path]
 
-    def load(versions: Versions, *more: Callable[[str], bool]) -> Judgement:
-        policy = Policy(workspace.repository.root, versions, flags, defaults, (*left_out, *more))
+    def load(versions: Versions, *left_out: Callable[[str], bool]) -> LoadedPolicy:
+        policy = make(versions, *left_out)
         baseline = policy.baseline(store)
         policy.check(paths)
-        return Judgement(policy, baseline)
+        return LoadedPolicy(policy, baseline)
 
     if change.trusted_tree is None:
-        return _own_judgement(change, load)
-    if user_settings(flags).config_from == "head":
+        return _authors_policy(change, load)
+    if is_author_trusted:
         return load(Versions(change.tree, others=[change.trusted_tree]))
-    return _base_judgement(change, change.trusted_tree, load)
+    return _bases_policy(change, change.trusted_tree, load)
 
 
-def _own_judgement(change: Change, load: Callable[..., Judgement]) -> Judgement:
+def _authors_policy(change: Change, load: Callable[..., LoadedPolicy]) -> LoadedPolicy:
     """An author is trusted with what is not committed yet."""
     on_disk = checkout(change.workspace, change.snapshot.off_disk)
     if change.selection.mode == "scan":
@@ -77,23 +76,23 @@ def _own_judgement(change: Change, load: Callable[..., Judgement]) -> Judgement:
     committed = GitTree(change.workspace, change.base or change.workspace.empty_tree)
     if change.selection.mode == "worktree":
         return load(Versions(on_disk, others=[committed]))
-    judgement = load(Versions(change.tree, others=[committed, on_disk]))
+    loaded = load(Versions(change.tree, others=[committed, on_disk]))
     if edited := _edited(change, committed, change.tree):
-        judgement.policy.notes.append(
+        loaded.policy.notes.append(
             f"This change edits review policy ({', '.join(edited)}), and is judged by the "
             "edited version."
         )
-    return judgement
+    return loaded
 
 
-def _base_judgement(change: Change, base: GitTree, load: Callable[..., Judgement]) -> Judgement:
+def _bases_policy(change: Change, base: GitTree, load: Callable[..., LoadedPolicy]) -> LoadedPolicy:
     touched = {path for file in change.all_files for path in (file.path, file.old_path)}
     trusted, faults = base, list[PolicyError]()
     while True:
         try:
             # What is set aside still keeps its excludes.
             salvaged = [Exclusions(base).covers] if faults else []
-            judgement = load(Versions(trusted, change.tree), *salvaged)
+            loaded = load(Versions(trusted, change.tree), *salvaged)
             break
         except PolicyError as fault:
             suspects = [path for file in fault.files for path in with_parents(file)]
@@ -103,7 +102,7 @@ def _base_judgement(change: Change, base: GitTree, load: Callable[..., Judgement
             # Otherwise no change could ever repair a broken policy.
             trusted = trusted.without(present[:1])
             faults.append(fault)
-    notes = judgement.policy.notes
+    notes = loaded.policy.notes
     if faults:
         load(Versions(change.tree))  # an edit that repairs nothing earns no defaults
         notes.append(f"The defaults apply in place of invalid policy that this edits: {faults[0]}")
@@ -117,8 +116,8 @@ def _base_judgement(change: Change, base: GitTree, load: Callable[..., Judgement
         except PolicyError as fault:
             own = (path for file in fault.files for path in with_parents(file))
             if path := next((path for path in own if path in touched), None):
-                return judgement._replace(broken={path: f"this breaks the policy: {fault}"})
-    return judgement
+                return loaded._replace(broken={path: f"this breaks the policy: {fault}"})
+    return loaded
 
 
 def _edited(change: Change, before: Tree, judging: GitTree) -> list[str]:
@@ -146,3 +145,16 @@ def _differs_in_policy(path: str, *trees: Tree, is_read: bool) -> bool:
         return is_read
     scopes = directories_above(path)[-2:]
     return any(path in config_files(tree, scope) for tree in trees for scope in scopes)
+
+
+def suppressions_in(policy: Policy, change: Change, sources: Sources) -> Suppressions:
+    def earlier_lines(source: SourceFile) -> list[str]:
+        path, merged = source.change.old_path or source.path, change.trusted_tree
+        return Version(change.workspace, merged.blob(path) if merged else source.change.old).lines
+
+    is_trusted = policy.versions.untrusted is None
+    return Suppressions(
+        sources,
+        None if change.selection.mode == "scan" else earlier_lines,
+        "trusted" if is_trusted else policy.settings.new_suppressions,
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from reviewlint.core.text import count, inert, one_line
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.reflect.drafts import DRAFTS_FILE
-from reviewlint.reflect.result import Lesson, Result
+from reviewlint.reflect.result import Lesson, ReflectionResult
 from reviewlint.report.markup import code, prose
 from reviewlint.report.summary import describe_engine
 
@@ -17,7 +17,7 @@ _HEADINGS = {
 _ROWS = 20
 
 
-def markdown(result: Result) -> str:
+def markdown(result: ReflectionResult) -> str:
     blocks = [
         "# Reflection",
         prose(overview(result)),
@@ -29,7 +29,7 @@ def markdown(result: Result) -> str:
     return inert("\n\n".join(blocks)) + "\n"
 
 
-def overview(result: Result) -> str:
+def overview(result: ReflectionResult) -> str:
     manifest, usage = result.manifest, result.manifest.usage
     read = (
         f"Read {count(len(manifest.reports), 'report')} "
@@ -47,7 +47,7 @@ def overview(result: Result) -> str:
     )
 
 
-def _lessons(result: Result) -> Iterator[str]:
+def _lessons(result: ReflectionResult) -> Iterator[str]:
     # "None found" would be untrue of what no model has read.
     is_studied = result.manifest.engine != BUILTIN and not result.errors
     for kind, heading in _HEADINGS.items():
@@ -64,13 +64,13 @@ def _lesson(lesson: Lesson) -> str:
         f"### {prose(lesson.title)}",
         prose(lesson.explanation),
         lesson.advice and f"Advice: {prose(lesson.advice)}",
-        "Evidence:",
+        "QuotedEntry:",
         _bullets(f"{code(e.origin)}: {prose(one_line(e.quote))}" for e in lesson.evidence),
     )
     return "\n\n".join(filter(None, blocks))
 
 
-def _counts(result: Result) -> Iterator[str]:
+def _counts(result: ReflectionResult) -> Iterator[str]:
     tally = result.tally
     recurring = {
         "Rule": tally.by_rule,

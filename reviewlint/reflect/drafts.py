@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import one_line
-from reviewlint.reflect.contract import Draft, Observation
-from reviewlint.ruleset.schema import Rule
+from reviewlint.reflect.observations import Draft, Observation
+from reviewlint.ruleset.records import Rule
 from reviewlint.ruleset.validation import check_rule
 
 # No layer loads a file of this name by itself, wherever it is written.

@@ -1,19 +1,17 @@
 """Ask the engine what the record teaches, and keep only what its evidence bears out."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from reviewlint.config.settings import Settings
-from reviewlint.core.errors import UserError
 from reviewlint.core.text import count
 from reviewlint.engines.base import EngineError
-from reviewlint.reflect.contract import REFLECTION, SYSTEM, Observation, Reflection
-from reviewlint.reflect.record import Entry, batches, rendered
-from reviewlint.review.asking import Question
-from reviewlint.review.engines import Engines
+from reviewlint.llm.asking import Question
+from reviewlint.llm.session import ModelSession
+from reviewlint.reflect.observations import REFLECTION, SYSTEM, Observation, Reflection
+from reviewlint.reflect.record import Entry, batches, render_entries
 from reviewlint.review.prompts import as_data, section, sections
 
 _JOIN = (
@@ -29,40 +27,26 @@ class Lessons(Struct):
 
 
 class Learner:
-    def __init__(self, settings: Settings, engines: Engines, known_rules: str) -> None:
+    def __init__(self, settings: Settings, models: ModelSession, known_rules: str) -> None:
         self._settings = settings
-        self._engines = engines
-        self._asker = engines.asker()
+        self._models = models
+        self._asker = models.asker()
         self._known_rules = section("Rules that the project has already", known_rules)
 
-    def learn(self, entries: Sequence[Entry], started: float) -> Lessons:
+    def learn(self, entries: Sequence[Entry]) -> Lessons:
         room = self._settings.max_tokens - self._question("").tokens
         parts = list(batches(entries, room))
-        self._check_budget(parts)
-        self._engines.start_clock(started)
-        with ThreadPoolExecutor(self._settings.concurrency) as pool:
-            try:
-                return self._joined(list(pool.map(self._study, parts)), entries)
-            finally:
-                self._engines.close()
-                self._engines.cache.trim()
+        questions = [self._question(render_entries(part)) for part in parts]
+        self._models.check_budget(questions, "the record", "name fewer reports and transcripts")
+        return self._joined(list(self._models.pool.map(self._study, parts)), entries)
 
     def _question(self, record: str, preface: str = "") -> Question[Reflection]:
         prompt = sections("Study this record.", self._known_rules, preface, record)
         return Question(REFLECTION, SYSTEM, prompt)
 
-    def _check_budget(self, parts: Sequence[Sequence[Entry]]) -> None:
-        questions = (self._question(rendered(part)) for part in parts)
-        estimate = sum(q.tokens for q in questions if self._asker.cached(q) is None)
-        if estimate > self._settings.budget:
-            raise UserError(
-                f"the record is estimated at {estimate:,} input tokens, over the budget of "
-                f"{self._settings.budget:,}. Raise --budget, or name fewer reports and transcripts."
-            )
-
     def _study(self, entries: Sequence[Entry], preface: str = "") -> Lessons:
         try:
-            claimed = self._asker.ask(self._question(rendered(entries), preface)).observations
+            claimed = self._asker.ask(self._question(render_entries(entries), preface)).observations
         except EngineError as error:
             return Lessons(errors=[f"{entries[0].label} to {entries[-1].label}: {error}"])
         shown = {entry.label: entry for entry in entries}
@@ -85,7 +69,7 @@ class Learner:
         cited = [entry for entry in entries if entry.label in labels]
         earlier = "\n".join(map(as_data, to_builtins(lessons.observations)))
         preface = sections(_JOIN, section("Observations so far", earlier))
-        if self._question(rendered(cited), preface).tokens <= self._settings.max_tokens:
+        if self._question(render_entries(cited), preface).tokens <= self._settings.max_tokens:
             joined = self._study(cited, preface)
             lessons.errors += joined.errors
             if joined.observations:

@@ -50,7 +50,7 @@ def entries_of(findings: Sequence[Finding], transcripts: Sequence[Transcript]) -
     return entries
 
 
-def rendered(entries: Iterable[Entry]) -> str:
+def render_entries(entries: Iterable[Entry]) -> str:
     lines: dict[str, list[str]] = {}
     for entry in entries:
         lines.setdefault(entry.heading, []).append(entry.line)
@@ -62,7 +62,7 @@ def batches(entries: Sequence[Entry], room: int) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
     used = 0
     for entry in entries:
-        alone = estimate_tokens(rendered([entry])) + 1
+        alone = estimate_tokens(render_entries([entry])) + 1
         if alone > room:
             raise UserError("--max-tokens leaves no room for the record. Raise it.")
         continues = batch and batch[-1].heading == entry.heading

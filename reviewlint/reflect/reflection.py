@@ -1,25 +1,22 @@
 """A reflection from start to end: read, count, ask, draft."""
 
-import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from reviewlint import __version__
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import BYTES_PER_TOKEN, one_line
-from reviewlint.engines.registry import BUILTIN, check_engine_name
-from reviewlint.git.repository import Repository
+from reviewlint.engines.registry import BUILTIN
+from reviewlint.git.repository import Project
+from reviewlint.llm.session import ModelSession
 from reviewlint.policy.policy import Policy
-from reviewlint.reflect.contract import Observation
 from reviewlint.reflect.drafts import drafted_rules, rule_file
+from reviewlint.reflect.gathering import Gathered, Wanted
 from reviewlint.reflect.learning import Learner, Lessons
+from reviewlint.reflect.observations import Observation
 from reviewlint.reflect.record import Entry, entries_of
-from reviewlint.reflect.result import Evidence, Lesson, Manifest, Result
-from reviewlint.reflect.sources import Sources, Wanted
+from reviewlint.reflect.result import Lesson, QuotedEntry, ReflectionManifest, ReflectionResult
 from reviewlint.reflect.tally import tally
-from reviewlint.report.store import ReportStore
-from reviewlint.review.engines import Engines
-from reviewlint.ruleset.layering import BUILT_IN, Placed
+from reviewlint.ruleset.layering import BUILT_IN, LayeredRule
 
 _RULE_LENGTH = 160
 
@@ -27,34 +24,30 @@ _RULE_LENGTH = 160
 class Reflector:
     """Creating one reads only settings, and fails if the chosen engine cannot work."""
 
-    def __init__(self, place: Repository | Path, policy: Policy) -> None:
-        self._started = time.monotonic()
-        self._place = place
-        repository = place if isinstance(place, Repository) else None
+    def __init__(self, project: Project, policy: Policy, models: ModelSession) -> None:
+        self._project = project
         self._policy = policy
-        settings = self._policy.settings
-        self._engine = settings.engine.lower()
-        check_engine_name(self._engine)
+        self._models = models
+        self._engine = policy.settings.engine.lower()
         self.has_model = self._engine != BUILTIN
-        self.engines = Engines(settings, repository)
-        self._host = self.engines.asker().engine.host if self.has_model else None
+        self._host = models.asker().engine.host if self.has_model else None
 
-    def reflect(self, wanted: Wanted, store: ReportStore) -> Result:
-        sources = Sources(wanted, self._place, store)
+    def reflect(self, wanted: Wanted) -> ReflectionResult:
+        sources = Gathered(wanted, self._project)
         rules, settings = self._policy.rules, self._policy.settings
         findings = [f for f in sources.findings if not (f.path and rules.excluded_by(f.path))]
         entries = entries_of(findings, sources.transcripts) if self.has_model else []
         lessons, drafts = Lessons(), []
         if entries:
             known = rules.catalogue({finding.path for finding in findings if finding.path})
-            learner = Learner(settings, self.engines, _team_rules(known, settings.max_tokens // 8))
-            lessons = learner.learn(entries, self._started)
-            known_ids = {placed.rule.id for placed in known}
+            learner = Learner(settings, self._models, _team_rules(known, settings.max_tokens // 8))
+            lessons = learner.learn(entries)
+            known_ids = {layered.rule.id for layered in known}
             drafts = drafted_rules(lessons.observations, known_ids, lessons.notes)
         errors = [*sources.errors, *lessons.errors]
         by_label = {entry.label: entry for entry in entries}
-        return Result(
-            manifest=Manifest(
+        return ReflectionResult(
+            manifest=ReflectionManifest(
                 status="incomplete" if errors else "complete",
                 reports=sources.reports,
                 transcripts=sources.transcript_sources,
@@ -63,7 +56,7 @@ class Reflector:
                 host=self._host,
                 observations=len(lessons.observations),
                 drafted_rules=len(drafts),
-                usage=self.engines.ledger.usage,
+                usage=self._models.ledger.usage,
                 tool_version=__version__,
             ),
             tally=tally(findings),
@@ -76,18 +69,18 @@ class Reflector:
         )
 
 
-def _team_rules(known: Sequence[Placed], tokens: int) -> str:
+def _team_rules(known: Sequence[LayeredRule], tokens: int) -> str:
     """As many as fit, so that the model does not draft them again."""
     lines = "".join(
-        f"{placed.rule.id}: {one_line(mask(placed.rule.rule), _RULE_LENGTH)}\n"
-        for placed in known
-        if placed.layer.kind != BUILT_IN
+        f"{layered.rule.id}: {one_line(mask(layered.rule.rule), _RULE_LENGTH)}\n"
+        for layered in known
+        if layered.layer.kind != BUILT_IN
     )
     return lines[: tokens * BYTES_PER_TOKEN].rpartition("\n")[0]
 
 
 def _lesson(observation: Observation, entries: Mapping[str, Entry]) -> Lesson:
-    evidence = [Evidence(entries[c.label].origin, c.quote) for c in observation.evidence]
+    evidence = [QuotedEntry(entries[c.label].origin, c.quote) for c in observation.evidence]
     return Lesson(
         observation.kind, observation.title, observation.explanation, observation.advice, evidence
     )

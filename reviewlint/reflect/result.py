@@ -5,23 +5,23 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewlint.core.report import Usage
-from reviewlint.reflect.contract import Kind
+from reviewlint.reflect.observations import Kind
 from reviewlint.reflect.tally import Tally
 
 
-class Source(Struct, frozen=True):
+class ReadItem(Struct, frozen=True):
     # A kept report's or a transcript's id. A report in a file of the user's has none.
     id: str | None
     hash: str
     counts: dict[str, int]
 
 
-class Manifest(Struct, frozen=True, kw_only=True):
+class ReflectionManifest(Struct, frozen=True, kw_only=True):
     """Ids, counts and hashes. It holds no text of a transcript, not even a title."""
 
     status: Literal["complete", "incomplete"]
-    reports: list[Source]
-    transcripts: list[Source]
+    reports: list[ReadItem]
+    transcripts: list[ReadItem]
     engine: str
     model: str | None
     host: str | None
@@ -31,7 +31,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     tool_version: str
 
 
-class Evidence(Struct, frozen=True):
+class QuotedEntry(Struct, frozen=True):
     origin: str
     quote: str
 
@@ -41,11 +41,11 @@ class Lesson(Struct, frozen=True):
     title: str
     explanation: str
     advice: str
-    evidence: list[Evidence]
+    evidence: list[QuotedEntry]
 
 
-class Result(Struct, frozen=True, kw_only=True):
-    manifest: Manifest
+class ReflectionResult(Struct, frozen=True, kw_only=True):
+    manifest: ReflectionManifest
     tally: Tally
     # By transcript id.
     titles: dict[str, str]

@@ -20,7 +20,7 @@ def render(report: Report, style: Style) -> str:
     for finding in summary.newly_suppressed(report):
         message = f"{finding.content}\n({one_line(finding.reason or '')})"
         lines.append(_annotation("notice", finding, message, "new suppression of "))
-    lines += [_annotation(_level(f), f, f.content) for f in summary.news(report)]
+    lines += [_annotation(_level(f), f, f.content) for f in summary.new_findings(report)]
     return "".join(lines)
 
 

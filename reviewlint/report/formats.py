@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reviewlint.core.report import Report
 
 _MODULES = {
-    "text": "text",
+    "text": "text_format",
     "json": "json_format",
     "sarif": "sarif",
     "github": "annotations",

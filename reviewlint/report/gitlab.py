@@ -20,7 +20,7 @@ def render(report: Report, style: Style) -> str:
             finding.fingerprint,
             *place(finding),
         )
-        for finding in summary.news(report)
+        for finding in summary.new_findings(report)
     ]
     # The format has no status, and an empty list would read as a clean review.
     if causes := summary.why_incomplete(report):

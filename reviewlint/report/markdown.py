@@ -53,19 +53,21 @@ def excerpt(finding: Finding) -> str:
 
 def _overview(report: Report) -> str:
     commit = f"Commit {report.manifest.head[:12]}: " if report.manifest.head else ""
-    known = len(report.findings) - len(summary.news(report))
+    known = len(report.findings) - len(summary.new_findings(report))
     baseline = f" Not shown: {count(known, 'finding')} in the baseline." if known else ""
     dismissed = f" Dismissed: {len(report.dismissed):,}." if report.dismissed else ""
     return f"{commit}{summary.coverage(report)}.{baseline}{dismissed}"
 
 
 def _sections(report: Report, commented: Container[str]) -> list[_Section]:
-    news = summary.news(report)
+    new_findings = summary.new_findings(report)
     sections = [
         _Section("Not reviewed", [*map(_bullet, report.errors), *_files(report, "failed")]),
         _Section("Notes", [*map(_bullet, report.notes)]),
-        _Section("Findings", [_in_full(f) for f in news if f.fingerprint not in commented]),
-        _Section("In review comments", [_brief(f) for f in news if f.fingerprint in commented]),
+        _Section("Findings", [_in_full(f) for f in new_findings if f.fingerprint not in commented]),
+        _Section(
+            "In review comments", [_brief(f) for f in new_findings if f.fingerprint in commented]
+        ),
         _Section("New suppressions", [*map(_in_full, summary.newly_suppressed(report))]),
         _Section("Design review", [*map(_bullet, summary.design_lines(report.design_review))]),
         _Section("Skipped", _files(report, "skipped"), folded=True),

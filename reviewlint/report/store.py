@@ -13,6 +13,7 @@ from reviewlint.core.files import write_atomically
 from reviewlint.core.limits import MIB, REPORT_BYTES
 from reviewlint.core.report import SCHEMA_VERSION, Report
 from reviewlint.core.text import decode
+from reviewlint.git.repository import Project
 
 LAST = "last"
 _KEPT = 50
@@ -24,9 +25,10 @@ class _Header(msgspec.Struct):
 
 
 class ReportStore:
-    def __init__(self, state_dir: Path | None) -> None:
-        """Outside a repository there is no `state_dir`, and nothing is kept."""
-        self._directory = state_dir / "reports" if state_dir else None
+    def __init__(self, project: Project) -> None:
+        """Outside a repository nothing is kept."""
+        self._directory = project.state_dir / "reports" if project.state_dir else None
+        self._here = project.environment.directory
 
     @staticmethod
     def new_id() -> str:
@@ -64,7 +66,7 @@ class ReportStore:
     def path_of(self, reference: str) -> Path:
         """`reference` is a path, a kept report's id, or `last`."""
         if not self.is_id(reference):
-            return Path(reference)
+            return self._here / reference
         ids = self.ids()
         if not self._directory or not ids or reference not in (LAST, *ids):
             raise UserError(
@@ -74,19 +76,19 @@ class ReportStore:
         return self._directory / f"{ids[-1] if reference == LAST else reference}.json"
 
     def load(self, reference: str) -> Report:
-        return parse_report(read_input(self.path_of(reference)), reference)
+        return parse_report(read_input(self.path_of(reference), reference), reference)
 
 
-def read_input(path: Path) -> bytes:
+def read_input(path: Path, name: str) -> bytes:
     """A report, or another tool's results."""
     try:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > REPORT_BYTES
             data = b"" if too_large else file.read(REPORT_BYTES)
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+        raise UserError(f"cannot read {name}: {error.strerror}. Check the path.") from None
     if too_large:
-        raise UserError(f"{path} is over the limit of {REPORT_BYTES // MIB} MiB. Use --shard.")
+        raise UserError(f"{name} is over the limit of {REPORT_BYTES // MIB} MiB. Use --shard.")
     return data
 
 

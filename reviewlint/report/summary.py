@@ -1,7 +1,7 @@
 """The sentences about a run as a whole, which the formats for people share. Plain text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from reviewlint.core.levels import reaches
 from reviewlint.core.report import DesignReview, Finding, Manifest, Report
@@ -73,10 +73,12 @@ def describe_engine(name: str, model: str | None, host: str | None) -> str:
     return f"{name} ({details})" if details else name
 
 
-def files_by_reason(report: Report, status: str) -> dict[str, list[str]]:
+def files_by_reason(
+    report: Report, status: str, without: Container[str] = ()
+) -> dict[str, list[str]]:
     by_reason = defaultdict(list)
     for file in report.files:
-        if file.status == status:
+        if file.status == status and file.path not in without:
             by_reason[one_line(file.reason or "")].append(shown_path(file.path))
     return by_reason
 
@@ -89,7 +91,7 @@ def why_incomplete(report: Report) -> list[str]:
     return causes
 
 
-def news(report: Report) -> list[Finding]:
+def new_findings(report: Report) -> list[Finding]:
     """The findings that no baseline holds, blocking ones first."""
     unknown = (finding for finding in report.findings if finding.baseline_state != "unchanged")
     return sorted(unknown, key=lambda finding: not finding.gates)

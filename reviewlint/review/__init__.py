@@ -1,1 +1,1 @@
-"""The pipeline: static rules, prompts, rounds, retries, reply validation and the cache."""
+"""The pipeline: from a request through a plan to a report."""

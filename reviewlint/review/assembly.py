@@ -1,150 +1,131 @@
 """Turn what the stages found into the report."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewlint.core.levels import FailOn
+from reviewlint.changeset.filter import ChangedFile
+from reviewlint.changeset.past_versions import secrets_in
+from reviewlint.changeset.revision import Revision
 from reviewlint.core.report import (
     SCHEMA_VERSION,
     DesignReview,
     FileResult,
     Finding,
-    PendingRequest,
     Report,
     RuleInfo,
-    Usage,
 )
 from reviewlint.core.secret_values import SecretValue
 from reviewlint.core.secrets import mask
-from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import count, named_files, one_line
+from reviewlint.engines.base import Failure
 from reviewlint.findings.advice import advice_for
-from reviewlint.findings.duplicates import merge_duplicates
+from reviewlint.findings.baseline import against_baseline
+from reviewlint.findings.duplicates import merge_duplicates, sorted_out
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
-from reviewlint.findings.suppression import Suppressions
-from reviewlint.plan.filter import PlannedFile
-from reviewlint.plan.past_versions import secrets_in
+from reviewlint.llm.asking import Ledger
+from reviewlint.policy.trust import suppressions_in
 from reviewlint.report.summary import describe_engine
+from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan
-from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.records import Rule
 from reviewlint.syntax.languages import language_of
+
+Halted = Literal["interrupted", "running"] | None
+_HALTS = {"interrupted": "the run was interrupted", "running": "the review has not finished"}
 
 
 class Results(Struct):
     """What a run has come to so far."""
 
-    files: list[PlannedFile]
-    # Whether findings on a path are this shard's to report.
-    covers: Callable[[str | None], bool] = lambda path: True
     findings: list[Finding] = []
-    # Open findings of an earlier run that no verification has seen.
-    carried: list[Finding] = []
     # The files that the static rules have finished.
     checked: set[str] = set()
-    failures: dict[str, tuple[str, bool]] = {}
+    # Each with its reason, and its kind if an engine failed.
+    failures: dict[str, tuple[str, Failure | None]] = {}
     notes: list[str] = []
     errors: list[str] = []
-    usage: Usage = Usage()
-    host: str | None = None
-    engines_asked: set[str] = set()
-    pending: list[PendingRequest] = []
     design_review: DesignReview | None = None
 
-    def fail(self, path: str, reason: str, *, outage: bool = False) -> None:
+    def fail(self, path: str, reason: str, kind: Failure | None = None) -> None:
         """A failure that --allow-incomplete would forgive never hides one that it would not."""
-        if self.failures.get(path, ("", True))[1]:
-            self.failures[path] = reason, outage
+        _, earlier = self.failures.get(path, ("", Failure.OUTAGE))
+        if earlier and earlier.is_outage:
+            self.failures[path] = reason, kind
 
 
-def assemble(plan: Plan, results: Results, error: str | None) -> Report:
-    everything = [*results.findings, *results.carried]
-    suppressions = suppressions_in(plan, plan.revision.source)
-    standing = merge_duplicates(finding for finding in everything if not finding.dismissal)
-    judged = [*map(suppressions.apply, standing), *(f for f in everything if f.dismissal)]
-    findings, dismissed = sorted_out(
-        _with_baseline(plan, judged, results.notes), plan.settings.fail_on
-    )
-    files = tuple(_file_result(file, results, error) for file in results.files)
-    errors = [*results.errors, *filter(None, [error])]
-    if results.pending:
-        errors.append(f"waiting for the answer to {count(len(results.pending), 'request')}")
-    own = describe_engine(plan.engine, plan.manifest.model, results.host)
+def assemble(
+    plan: Plan,
+    materials: Materials,
+    results: Results,
+    ledger: Ledger,
+    host: str | None,
+    halted: Halted,
+) -> Report:
+    revision, notes = materials.revision, [*materials.notes, *results.notes]
+    suppressions = suppressions_in(materials.policy, materials.change, revision.source)
+    standing = merge_duplicates(finding for finding in results.findings if not finding.dismissal)
+    judged = [*map(suppressions.apply, standing), *(f for f in results.findings if f.dismissal)]
+    judged = _with_baseline(plan, materials, judged, notes)
+    findings, dismissed = sorted_out(judged, plan.settings.fail_on)
+    halt = _HALTS[halted] if halted else None
+    files = tuple(_file_result(file, results, halt) for file in plan.files)
+    errors = [*results.errors, *filter(None, [halt])]
+    if ledger.pending:
+        errors.append(f"waiting for the answer to {count(len(ledger.pending), 'request')}")
+    others = ledger.engines_asked - {
+        describe_engine(plan.manifest.engine, plan.manifest.model, host)
+    }
     report = Report(
         schema_version=SCHEMA_VERSION,
         status="incomplete" if errors or any(f.status == "failed" for f in files) else "complete",
-        manifest=replace(
-            plan.manifest,
-            host=results.host,
-            other_engines=tuple(sorted(results.engines_asked - {own})),
-        ),
-        rules=_cited_rules(plan, (*findings, *dismissed)),
+        manifest=replace(plan.manifest, host=host, other_engines=tuple(sorted(others))),
+        rules=_cited_rules(plan, materials, (*findings, *dismissed)),
         files=files,
-        findings=tuple(_with_advice(plan, finding) for finding in findings),
+        findings=tuple(_with_advice(revision, finding) for finding in findings),
         dismissed=dismissed,
-        usage=results.usage,
-        notes=tuple(dict.fromkeys([*plan.notes, *results.notes, *suppressions.notes])),
+        usage=ledger.usage,
+        notes=tuple(dict.fromkeys([*notes, *suppressions.notes])),
         errors=tuple(errors),
-        pending=tuple(sorted(results.pending, key=lambda request: (request.paths, request.id))),
+        pending=tuple(sorted(ledger.pending.values(), key=lambda one: (one.paths, one.id))),
         design_review=results.design_review,
+        halted=halted,
+        waiting=tuple(p for p, (_, kind) in results.failures.items() if kind is Failure.PENDING),
     )
     has_passed = report.status == "complete" and report.verdict == "passed"
-    if plan.policy.reviews_plans and plan.has_model and has_passed:
-        sources = (plan.revision.source(file.path) for file in results.files if file.is_selected)
-        return replace(report, plan={s.path: "\n".join(s.lines) for s in sources if s})
+    if materials.policy.reviews_proposals and plan.has_model and has_passed:
+        sources = (revision.source(file.path) for file in plan.files if file.is_selected)
+        return replace(report, proposals={s.path: "\n".join(s.lines) for s in sources if s})
     return report
 
 
-def sorted_out(
-    judged: Sequence[Finding], fail_on: FailOn
-) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
-    """The report's findings and its dismissed ones."""
-    dismissed = merge_duplicates(finding for finding in judged if finding.dismissal)
-    final = finalized([*(f for f in judged if not f.dismissal), *dismissed], fail_on)
-    return tuple(f for f in final if not f.dismissal), tuple(f for f in final if f.dismissal)
-
-
-def _with_advice(plan: Plan, finding: Finding) -> Finding:
+def _with_advice(revision: Revision, finding: Finding) -> Finding:
     if not finding.gates or finding.advice:
         return finding
-    return replace(finding, advice=advice_for(finding, plan.revision.source(finding.path or "")))
+    return replace(finding, advice=advice_for(finding, revision.source(finding.path or "")))
 
 
-def suppressions_in(plan: Plan, sources: Sources) -> Suppressions:
-    change, settings = plan.change, plan.settings
-
-    def earlier_lines(source: SourceFile) -> list[str]:
-        path, merged = source.change.old_path or source.path, change.trusted_tree
-        return plan.revision.version(merged.blob(path) if merged else source.change.old).lines
-
-    is_trusted = plan.policy.versions.untrusted is None
-    return Suppressions(
-        sources,
-        None if change.selection.mode == "scan" else earlier_lines,
-        "trusted" if is_trusted else settings.new_suppressions,
-    )
-
-
-def _with_baseline(plan: Plan, findings: list[Finding], notes: list[str]) -> list[Finding]:
-    if plan.baseline is None:
+def _with_baseline(
+    plan: Plan, materials: Materials, findings: list[Finding], notes: list[str]
+) -> list[Finding]:
+    if materials.baseline is None:
         return findings
-    from reviewlint.findings.baseline import against_baseline
-
     gone = []
 
     def read(path: str, oid: str) -> list[SecretValue] | None:
-        if (values := secrets_in(plan.change.workspace, path, oid)) is None:
+        if (values := secrets_in(materials.change.workspace, path, oid)) is None:
             gone.append(path)
         return values
 
     fail_on = plan.settings.fail_on
     standing = against_baseline(
         finalized((finding for finding in findings if not finding.dismissal), fail_on),
-        plan.baseline,
+        materials.baseline,
         fail_on,
-        plan.revision.renames(plan.baseline.manifest.content),
-        lambda path: plan.change.tree.blob(path) is None,
+        materials.revision.renames(materials.baseline.manifest.content),
+        lambda path: materials.change.tree.blob(path) is None,
         plan.manifest.content,
         read,
     )
@@ -157,8 +138,8 @@ def _with_baseline(plan: Plan, findings: list[Finding], notes: list[str]) -> lis
     return standing + [finding for finding in findings if finding.dismissal]
 
 
-def _file_result(file: PlannedFile, results: Results, error: str | None) -> FileResult:
-    reason, outage = results.failures.get(file.path, (file.failure, False))
+def _file_result(file: ChangedFile, results: Results, error: str | None) -> FileResult:
+    reason, kind = results.failures.get(file.path, (file.failure, None))
     if error and file.path not in results.checked:
         reason = reason or error
     edits = file.change.edits
@@ -167,35 +148,35 @@ def _file_result(file: PlannedFile, results: Results, error: str | None) -> File
         path=file.path,
         status="failed" if reason else "skipped" if file.skip else "reviewed",
         reason=reason or file.skip,
-        outage=outage,
+        outage=bool(kind and kind.is_outage),
         old_path=file.change.old_path,
         deleted=file.change.new is None,
         first_changed_line=first_added or (max(1, edits[0].new_start - 1) if edits else 1),
     )
 
 
-def _cited_rules(plan: Plan, findings: Iterable[Finding]) -> tuple[RuleInfo, ...]:
-    earlier = filter(None, (plan.job.previous, plan.job.resume))
-    known = {rule.id: rule for report in earlier for rule in report.rules}
-    known |= {rule.id: rule for rule in plan.foreign[1]}
+def _cited_rules(
+    plan: Plan, materials: Materials, findings: Iterable[Finding]
+) -> tuple[RuleInfo, ...]:
+    known = {rule.id: rule for rule in plan.known_rules}
     cited: dict[str, RuleInfo] = {}
     for finding in findings:
         if finding.rule_id not in cited:
-            rule = _find_rule(plan, finding)
+            rule = _find_rule(materials, finding)
             fallback = known.get(finding.rule_id) or _unknown_rule(finding)
             cited[finding.rule_id] = _rule_info(rule, finding) if rule else fallback
     return tuple(cited[name] for name in sorted(cited))
 
 
-def _find_rule(plan: Plan, finding: Finding) -> Rule | None:
+def _find_rule(materials: Materials, finding: Finding) -> Rule | None:
     if finding.rule_id.startswith(UNKNOWN_RULE) or finding.source == "sarif":
         return None
-    rules = plan.policy.rules
-    for path in [finding.path] if finding.path else plan.revision.files:
-        file = plan.revision.files.get(path)
+    rules = materials.policy.rules
+    for path in [finding.path] if finding.path else materials.revision.files:
+        file = materials.revision.files.get(path)
         candidates = [rule for layer in rules.layers(path) for rule in layer.file.rules]
         language = file.language if file else language_of(path)
-        candidates += [placed.rule for placed in rules.static_rules(path, language)]
+        candidates += [layered.rule for layered in rules.static_rules(path, language)]
         if rule := next((rule for rule in candidates if rule.id == finding.rule_id), None):
             return rule
     return None

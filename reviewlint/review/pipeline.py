@@ -1,138 +1,132 @@
-"""Run a planned review: the model's groups in the background, the static rules meanwhile."""
+"""Run a plan: the model's groups in the background, and the static rules meanwhile."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+
+from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
-from reviewlint.core.report import Report
-from reviewlint.core.text import named_files
-from reviewlint.plan.past_versions import remember_secrets
-from reviewlint.review.assembly import Results, assemble
-from reviewlint.review.caveats import may_be_misread, notes_on_suppressions
+from reviewlint.core.report import Finding, Report
+from reviewlint.engines.registry import BUILTIN
+from reviewlint.linting.past_secrets import PastSecrets
+from reviewlint.linting.static import StaticStage
+from reviewlint.llm.asking import Asker
+from reviewlint.llm.session import ModelSession
+from reviewlint.policy.trust import suppressions_in
+from reviewlint.review.assembly import Halted, Results, assemble
+from reviewlint.review.design_routing import route_design
+from reviewlint.review.events import FileChecked, GroupFinished, Started, Subscriber, Waiting
+from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan
-from reviewlint.review.static import StaticFailure, files_with_versions, static_findings
+from reviewlint.review.questions import Questions
+from reviewlint.review.rounds import GroupOutcome, group_reviews
+from reviewlint.ruleset import builtin
 
-if TYPE_CHECKING:
-    from reviewlint.review.model_stage import ModelStage
-
-INTERRUPTED = "the run was interrupted"
-RUNNING = "the review has not finished"
-
-# Told what is being counted, how many are done, and of how many.
-Progress = Callable[[str, int, int], None]
+# The static rules hold Python's lock, so they wait until the first requests are on their way.
+_HEAD_START_SECONDS = 0.3
 
 
-class Review:
-    """Creating one sends nothing. It raises UserError for whatever would keep it from running."""
-
-    def __init__(self, plan: Plan) -> None:
+class ReviewRun:
+    def __init__(self, plan: Plan, materials: Materials, notify: Subscriber) -> None:
         self._plan = plan
-        self._model: ModelStage | None = None
-        self._results = Results(plan.files)
-        if plan.has_model or plan.routes_design:
-            from reviewlint.review import model_stage
+        self._materials = materials
+        self._notify = notify
+        self._results = Results(findings=list(plan.settled))
+        self._reviews: list[Future[GroupOutcome]] = []
+        self._suppressions = suppressions_in(
+            materials.policy, materials.change, materials.revision.source
+        )
 
-            self._model = model_stage.ModelStage(plan)
-            self._results.host = self._model.host
-        if plan.job.shard:
-            self._keep_shard(*plan.job.shard)
-        if plan.job.resume or plan.job.previous:
-            self._take_over_earlier_findings()
-        self._results.findings += [f for f in plan.foreign[0] if self._results.covers(f.path)]
-        if self._model:
-            self._model.check_budget()
-
-    def unfinished(self) -> Report:
-        """A report that stands in while the review runs."""
-        return assemble(self._plan, self._results, RUNNING)
-
-    def run(self, progress: Progress = lambda *_: None) -> Report:
-        """Ctrl-C ends in a report too, with INTERRUPTED among its errors."""
-        results, model, error = self._results, self._model, None
-        started = False
-        try:
-            if model:
-                model.start(results.carried if self._plan.has_model else ())
-                started = True
-            self._apply_static_rules(progress)
-            if model:
-                model.await_groups(lambda done, total: progress("groups", done, total))
-        except KeyboardInterrupt:
-            error = INTERRUPTED
-        finally:
-            outcomes = model.finish() if model else []
-        for outcome in outcomes:
+    def run(self, started: float) -> Report:
+        """Raises UserError before anything is sent. Ctrl-C ends in a report too."""
+        plan, results = self._plan, self._results
+        with ModelSession(
+            plan.settings, self._materials.change.workspace.project, started
+        ) as models:
+            work = self._first_work(models)
+            designer = self._designer(models)
+            self._notify(Started(plan, lambda: self._report(models, "running")))
+            halted: Halted = None
+            try:
+                self._reviews = [models.pool.submit(job) for job in work]
+                self._route_design(models, designer)
+                wait(self._reviews, _HEAD_START_SECONDS)
+                self._apply_static_rules()
+                self._await_groups()
+            except KeyboardInterrupt:
+                halted = "interrupted"
+        for outcome in (review.result() for review in self._reviews):
             results.findings += outcome.findings
             results.notes += outcome.notes
-            for path, failure in outcome.failures.items():
-                results.fail(path, str(failure), outage=failure.failure.is_outage)
-        if model:
-            results.usage = model.engines.ledger.usage
-            results.pending = list(model.engines.ledger.pending.values())
-            results.engines_asked = model.engines.ledger.engines_asked
-            results.design_review = model.design_review
-            if started and self._plan.has_model:
-                results.carried = []  # the outcomes hold them now, verified
-        if not started and error:
-            results.checked.clear()
-        return assemble(self._plan, results, error)
+            for path, error in outcome.failures.items():
+                results.fail(path, str(error), error.failure)
+        return self._report(models, halted)
 
-    def _apply_static_rules(self, progress: Progress) -> None:
-        plan, results = self._plan, self._results
-        sources, misread = plan.revision.source, []
-        for done, (file, version) in enumerate(files_with_versions(results.files, plan.revision)):
-            progress("files", done, len(results.files))
-            try:
-                results.findings += static_findings(file, version, sources, plan.policy.rules)
-            except StaticFailure as failure:
-                results.fail(file.path, str(failure))
-            results.notes += notes_on_suppressions(file, version, plan.rule_names)
-            misread += [file.path] if may_be_misread(file, version) else []
-            results.checked.add(file.path)
-        if misread:
-            results.notes.append(
-                f"Not valid UTF-8, which can hide a finding: {named_files(misread)}. Save as UTF-8."
+    def _report(self, models: ModelSession, halted: Halted) -> Report:
+        plan = self._plan
+        # The outcomes of the groups hold the carried findings, verified.
+        unverified = () if plan.has_model and self._reviews else plan.carried
+        results = replace(self._results, findings=[*self._results.findings, *unverified])
+        host = models.asker().engine.host if plan.has_model else None
+        return assemble(plan, self._materials, results, models.ledger, host, halted)
+
+    def _first_work(self, models: ModelSession) -> list[Callable[[], GroupOutcome]]:
+        if not self._plan.has_model:
+            return []
+        asker, questions = models.asker(), Questions(self._materials)
+        models.check_budget(
+            [questions.for_round(group, 1) for group in self._plan.groups],
+            "the first round",
+            "review less; `reviewlint preview` shows where the tokens go",
+        )
+        return group_reviews(questions, asker, self._plan.groups, self._plan.carried)
+
+    def _designer(self, models: ModelSession) -> Asker | None:
+        design = self._plan.settings.auto_design_review
+        engine = design.design_engine or self._plan.manifest.engine
+        is_asked = self._materials.routes_design and engine != BUILTIN
+        return models.asker(design.design_engine, design.design_model) if is_asked else None
+
+    def _route_design(self, models: ModelSession, designer: Asker | None) -> None:
+        if not self._materials.routes_design:
+            return
+        self._results.design_review = routing = route_design(self._materials, models)
+        if routing.counts["triggered"] and designer:
+            questions = Questions(self._materials, builtin.profile_text("design"))
+            files = {part.file.path: part.file for group in self._plan.groups for part in group}
+            work = group_reviews(questions, designer, questions.groups(files.values()), ())
+            self._reviews += map(models.pool.submit, work)
+        elif routing.counts["triggered"]:
+            self._results.notes.append(
+                "This change deserves a design review, but no model is chosen."
             )
-        if plan.change.selection.mode == "range":
-            from reviewlint.review.past_secrets import PastSecrets
 
-            past = PastSecrets(plan, results.covers)
+    def _apply_static_rules(self) -> None:
+        plan, policy, results = self._plan, self._materials.policy, self._results
+        stage = StaticStage(policy, self._materials.revision)
+        for done, (path, findings, failure) in enumerate(stage.check(plan.files), 1):
+            results.findings += findings
+            if failure:
+                results.fail(path, failure)
+            results.checked.add(path)
+            self._notify(FileChecked(self._standing(findings), done, len(plan.files)))
+        results.notes += stage.notes
+        if plan.manifest.selection.mode == "range":
+            past = PastSecrets(policy, self._materials.change, plan.reports_on)
             try:
                 results.findings += past.findings()
             except UserError as error:
                 results.errors.append(f"not every commit was searched for secrets: {error}")
             results.notes += past.notes
-        elif not plan.change.head:
-            secrets = (finding for finding in results.findings if finding.source == "secret")
-            for path in {f.path for f in secrets if f.path and not f.value_digests}:
-                remember_secrets(plan.change.workspace, path, plan.manifest.content[path])
 
-    def _keep_shard(self, index: int, shards: int) -> None:
-        from reviewlint.plan.groups import shard_of_each_file
+    def _await_groups(self) -> None:
+        pending, total = set(self._reviews), len(self._reviews)
+        while pending:
+            self._notify(Waiting(done := total - len(pending), total))
+            # In short waits, since on Windows Ctrl-C interrupts no long one.
+            finished, pending = wait(pending, 0.25, FIRST_COMPLETED)
+            for number, review in enumerate(finished, done + 1):
+                self._notify(GroupFinished(self._standing(review.result().findings), number, total))
 
-        plan = self._plan
-        if plan.job.resume:
-            paths = {file.path for file in plan.job.resume.files}
-        else:
-            groups = self._model.groups if self._model else []
-            shard_of = shard_of_each_file(groups, (file.path for file in plan.files), shards)
-            paths = {path for path, shard in shard_of.items() if shard == index}
-        self._results.files = [file for file in plan.files if file.path in paths]
-        self._results.covers = lambda path: (
-            path in paths or (index == 1 and path not in plan.revision.files)
-        )
-        if self._model:
-            self._model.keep_only(paths)
-
-    def _take_over_earlier_findings(self) -> None:
-        from reviewlint.review import earlier
-
-        plan, results = self._plan, self._results
-        if plan.job.resume:
-            earlier.check_resumable(plan.job.resume, plan.manifest)
-            settled = earlier.settled_findings(plan.job.resume)
-            results.findings += [finding for finding in settled if not finding.commit]
-        for finding in (f for f in earlier.open_findings(plan) if results.covers(f.path)):
-            # What was said of a file that must not be sent stands unverified.
-            is_withheld = finding.path and plan.policy.any_version_excludes(finding.path)
-            (results.findings if is_withheld else results.carried).append(finding)
+    def _standing(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [f for f in map(self._suppressions.apply, findings) if not f.dismissal]

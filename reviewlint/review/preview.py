@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from reviewlint.core.report import DesignReview
-from reviewlint.plan.groups import shard_of_each_file
+from reviewlint.review.design_routing import route_design
+from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan
 from reviewlint.review.questions import Questions
 
@@ -34,23 +35,11 @@ class Preview(Struct, frozen=True, omit_defaults=True):
     design_review: DesignReview | None = None
 
 
-def preview_of(plan: Plan) -> Preview:
-    questions = Questions(plan)
-    files, groups = plan.files, questions.groups()
-    if plan.job.shard:
-        index, shards = plan.job.shard
-        shard_of = shard_of_each_file(groups if plan.has_model else [], plan.revision.files, shards)
-        files = [file for file in files if shard_of[file.path] == index]
-        kept = [group for group in groups if shard_of[group[0].file.path] == index]
-        groups = kept if plan.has_model else questions.groups(files)
-    asked = [questions.for_round(group, 1) for group in groups]
-    design_review = None
-    if plan.routes_design:
-        from reviewlint.review.design import decide
-
-        design_review = decide(plan, None)
+def preview_of(plan: Plan, materials: Materials) -> Preview:
+    questions = Questions(materials)
+    asked = [questions.for_round(group, 1) for group in plan.groups]
     return Preview(
-        engine=plan.engine,
+        engine=plan.manifest.engine,
         files=[
             PreviewFile(
                 file.path,
@@ -59,11 +48,11 @@ def preview_of(plan: Plan) -> Preview:
                 sum(edit.new_count for edit in file.change.edits),
                 sum(edit.old_count for edit in file.change.edits),
             )
-            for file in files
+            for file in plan.files
         ],
         groups=[PreviewGroup(q.paths, q.rules, q.tokens) for q in asked],
         estimated_tokens=sum(question.tokens for question in asked),
         budget=plan.settings.budget,
-        notes=plan.notes,
-        design_review=design_review,
+        notes=list(materials.notes),
+        design_review=route_design(materials, None) if materials.routes_design else None,
     )

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 
+from reviewlint.changeset.rows import Hunks, rendered
 from reviewlint.core.change import FileChange
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import one_line, printable, shown_path
-from reviewlint.ruleset.layering import BUILT_IN, Placed
+from reviewlint.ruleset.layering import BUILT_IN, LayeredRule
 
 _READING = """\
 Code lines start with a gutter: `12+` added, `12 ` unchanged, `-` removed. [MASKED] hides a secret.
@@ -75,11 +76,11 @@ def as_data(value: object) -> str:
     return printable(json.dumps(value, ensure_ascii=False)).replace("<", "\\u003c")
 
 
-def rules_section(rules_by_path: Mapping[str, Sequence[Placed]]) -> str:
+def rules_section(rules_by_path: Mapping[str, Sequence[LayeredRule]]) -> str:
     paths_by_rule: dict[tuple[bool, str, str], list[str]] = {}
     for path, rules in rules_by_path.items():
-        for placed in rules:
-            key = (placed.layer.kind != BUILT_IN, placed.rule.id, placed.rule.rule)
+        for layered in rules:
+            key = (layered.layer.kind != BUILT_IN, layered.rule.id, layered.rule.rule)
             paths_by_rule.setdefault(key, []).append(path)
     checklists, team = [], []
     for (is_team, rule_id, text), paths in sorted(paths_by_rule.items()):
@@ -94,7 +95,7 @@ def rules_section(rules_by_path: Mapping[str, Sequence[Placed]]) -> str:
     )
 
 
-def file_block(change: FileChange, rows: str, *, is_whole: bool = True) -> str:
+def file_block(change: FileChange, hunks: Hunks, *, is_whole: bool = True) -> str:
     remarks = [
         "new" if change.old is None else "",
         "deleted" if change.new is None else "",
@@ -103,7 +104,7 @@ def file_block(change: FileChange, rows: str, *, is_whole: bool = True) -> str:
         "" if is_whole else "in part",
     ]
     remark = ", ".join(filter(None, remarks))
-    return f"## {shown_path(change.path)}{f' ({remark})' if remark else ''}\n{rows}"
+    return f"## {shown_path(change.path)}{f' ({remark})' if remark else ''}\n{rendered(hunks)}"
 
 
 def finding_lines(findings: Iterable[Finding]) -> str:

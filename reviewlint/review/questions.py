@@ -6,6 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
+from reviewlint.changeset.filter import ChangedFile
+from reviewlint.changeset.groups import Group, make_groups, paths_of
+from reviewlint.changeset.rows import lines_shown, rendered, widened
+from reviewlint.context import lookup
+from reviewlint.context.enclosing import ContextBudget, Excerpts, Found, edited_lines, surroundings
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import (
@@ -15,24 +20,13 @@ from reviewlint.core.text import (
     one_line,
     shown_path,
 )
-from reviewlint.plan import lookup
-from reviewlint.plan.context import (
-    ContextBudget,
-    Excerpts,
-    Found,
-    edited_lines,
-    outline,
-    surroundings,
-)
-from reviewlint.plan.excerpts import lines_shown, widened
-from reviewlint.plan.filter import PlannedFile
-from reviewlint.plan.groups import Group, make_groups, paths_of
+from reviewlint.llm.asking import Question
 from reviewlint.review import prompts
-from reviewlint.review.asking import Question
-from reviewlint.review.contract import REVIEW, Review
-from reviewlint.review.planning import Plan
+from reviewlint.review.materials import Materials
 from reviewlint.review.prompts import as_data, section, sections
-from reviewlint.ruleset.layering import Placed
+from reviewlint.review.replies import REVIEW, ReviewReply
+from reviewlint.ruleset.layering import LayeredRule
+from reviewlint.syntax.outline import outline
 
 _SUBJECTS = 10
 # For the instructions of a later round, or of a repair.
@@ -42,43 +36,39 @@ _LISTED_FINDINGS = 40
 _LEAST_CONTEXT_TOKENS = 1000
 _MOST_CONTEXT_TOKENS = 6000
 REQUESTED_TOKENS = 3000
-_PLAN_CONTEXT_TOKENS = 12_000
+_PROPOSAL_CONTEXT_TOKENS = 12_000
 
 
 class Questions:
-    def __init__(self, plan: Plan, method: str | None = None) -> None:
-        """`method` replaces the text of the plan's profile."""
-        self._plan = plan
-        self.policy = plan.policy
-        self.revision = plan.revision
+    def __init__(self, materials: Materials, method: str | None = None) -> None:
+        """`method` replaces the text of the profile."""
+        self._proposals = materials.proposals
+        self.policy = materials.policy
+        self.revision = materials.revision
         self._system = prompts.review_system(
             method or self.policy.profile[1], self.policy.conventions
         )
-        self._rules: dict[str, list[Placed]] = {}
+        self._rules: dict[str, list[LayeredRule]] = {}
         # What other linters found, which the model need not repeat.
         self._reported: dict[str | None, list[Finding]] = defaultdict(list)
-        for finding in plan.foreign[0]:
+        for finding in materials.imported_findings:
             self._reported[finding.path].append(finding)
 
-    def groups(self, files: Sequence[PlannedFile] | None = None) -> list[Group]:
-        """Of the given files, or of all. A resumed review leaves out those that are done."""
-        resumed = self._plan.job.resume
-        done = {file.path for file in resumed.files if file.status == "reviewed"} if resumed else ()
-        files = self._plan.files if files is None else files
-        return make_groups((f for f in files if f.is_selected and f.path not in done), self.room)
+    def groups(self, files: Iterable[ChangedFile]) -> list[Group]:
+        return make_groups((file for file in files if file.is_selected), self.room)
 
-    def rules_of(self, file: PlannedFile) -> list[Placed]:
+    def rules_of(self, file: ChangedFile) -> list[LayeredRule]:
         if file.path not in self._rules:
             self._rules[file.path] = self.policy.rules.prose_rules(file.path, file.language)
         return self._rules[file.path]
 
-    def room(self, files: Sequence[PlannedFile]) -> int:
+    def room(self, files: Sequence[ChangedFile]) -> int:
         """The tokens that a request about these files has left for their code."""
         return self.policy.settings.max_tokens - self._question(files, "").tokens - _SPARE_TOKENS
 
     def for_round(
         self, group: Group, number: int, found: Sequence[Finding] = (), needs: Sequence[str] = ()
-    ) -> Question[Review]:
+    ) -> Question[ReviewReply]:
         ending = ""
         if number > 1:
             room = self.room(_files_of(group)) - sum(part.tokens for part in group)
@@ -94,17 +84,17 @@ class Questions:
         excerpts = self._context(group, number, needs, reserved)
         blocks = []
         for part in group:
-            rows = part.rows
+            hunks = part.hunks
             if (wanted := excerpts.pop(part.file.path, None)) and (
                 source := self.revision.source(part.file.path)
             ):
-                rows = widened(rows, source, wanted)
-            blocks.append(prompts.file_block(part.file.change, rows, is_whole=part.is_whole))
+                hunks = widened(hunks, source, wanted)
+            blocks.append(prompts.file_block(part.file.change, hunks, is_whole=part.is_whole))
         return sections(section("Change", "\n".join(blocks)), self.other_code(excerpts))
 
     def other_code(self, excerpts: Excerpts) -> str:
         blocks = [
-            f"## {shown_path(path)}\n{widened('', source, wanted)}"
+            f"## {shown_path(path)}\n{rendered(widened((), source, wanted))}"
             for path, wanted in excerpts.items()
             if (source := self.revision.source(path))
         ]
@@ -113,14 +103,16 @@ class Questions:
     @cached_property
     def intent(self) -> str:
         is_scan = self.revision.change.selection.mode == "scan"
-        plans = (
-            f"{shown_path(path)}: {as_data(text)}" for path, text in self._plan.plan_texts.items()
+        proposals = (
+            f"{shown_path(path)}: {as_data(text)}" for path, text in self._proposals.items()
         )
         background = self.policy.background
         return sections(
             prompts.WHOLE_FILES if is_scan else "",
             section("Background, from the author", as_data(background) if background else ""),
-            section("The approved plan: report where the change departs from it", "\n".join(plans)),
+            section(
+                "The approved plan: report where the change departs from it", "\n".join(proposals)
+            ),
         )
 
     @cached_property
@@ -129,7 +121,7 @@ class Questions:
         subjects = [one_line(mask(commit.subject), 100) for commit in commits]
         return f"Commit subjects: {as_data(subjects)}" if subjects else ""
 
-    def _question(self, files: Sequence[PlannedFile], body: str) -> Question[Review]:
+    def _question(self, files: Sequence[ChangedFile], body: str) -> Question[ReviewReply]:
         rules = {file.path: self.rules_of(file) for file in files}
         reported = [finding for path in rules for finding in self._reported.get(path, ())]
         known = prompts.finding_lines(reported[:_LISTED_FINDINGS])
@@ -140,18 +132,18 @@ class Questions:
             section("Already reported by other linters: do not repeat", known),
             body,
         )
-        rule_ids = sorted({placed.rule.id for placed in chain(*rules.values())})
+        rule_ids = sorted({layered.rule.id for layered in chain(*rules.values())})
         return Question(REVIEW, self._system, prompt, self.subjects, tuple(rules), tuple(rule_ids))
 
     def _context(self, group: Group, number: int, needs: Sequence[str], reserved: int) -> Excerpts:
-        if number == 1 and not self.policy.reviews_plans:
+        if number == 1 and not self.policy.reviews_proposals:
             return {}
         size = sum(part.tokens for part in group)
         room = self.room(_files_of(group)) - size - reserved
-        budget = ContextBudget(room, ((part.file.path, part.rows) for part in group))
+        budget = ContextBudget(room, ((part.file.path, part.hunks) for part in group))
         share = min(_MOST_CONTEXT_TOKENS, max(_LEAST_CONTEXT_TOKENS, size))
-        if self.policy.reviews_plans:
-            budget.fill(self.files_named_in(group), _PLAN_CONTEXT_TOKENS)
+        if self.policy.reviews_proposals:
+            budget.fill(self.files_named_in(group), _PROPOSAL_CONTEXT_TOKENS)
         if needs:
             budget.fill(lookup.requested(self.revision, needs, paths_of(group)), REQUESTED_TOKENS)
         if number >= 2:
@@ -167,7 +159,7 @@ class Questions:
         for part in group:
             source = self.revision.source(part.file.path)
             if source and source.change.old and source.lines:
-                edits = edited_lines(source, lines_shown(part.rows))
+                edits = edited_lines(source, lines_shown(*part.hunks))
                 definitions += [(source, surroundings(source, lines)) for lines in edits]
                 imports.append((source, outline(source).imports))
         return sorted(definitions, key=lambda found: sum(map(len, found[1]))) + imports
@@ -175,18 +167,18 @@ class Questions:
     def _related(self, group: Group) -> Iterable[Found]:
         sources = filter(None, map(self.revision.source, paths_of(group)))
         changed = [name for source in sources for name in lookup.changed_signatures(source)]
-        added = chain(*(re.findall(r"(?m)^\d+\+(.*)", part.rows) for part in group))
+        added = (row.text for part in group for row in chain(*part.hunks) if row.sign == "+")
         called = lookup.called_names(added)
         found = lookup.Lookup(self.revision, [*changed, *called], paths_of(group))
         return chain(*map(found.callers, changed), *map(found.definitions, called))
 
     def files_named_in(self, group: Group) -> Iterable[Found]:
-        text = "\n".join(re.sub(r"(?m)^\d+\+", "", part.rows) for part in group)
+        text = "\n".join(row.text for part in group for row in chain(*part.hunks))
         names = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+", text))
         paths = (name for name in names if re.search(r"[./]\w", name))
         for source in filter(None, (lookup.named_file(self.revision, path) for path in paths)):
             yield from lookup.start_of(source)
 
 
-def _files_of(group: Group) -> list[PlannedFile]:
+def _files_of(group: Group) -> list[ChangedFile]:
     return list({part.file.path: part.file for part in group}.values())

@@ -1,10 +1,13 @@
 """Review one group: rounds that each see more code, then verification."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reviewlint.changeset.groups import Group, halves, paths_of
 from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding
 from reviewlint.core.text import digest
@@ -12,10 +15,9 @@ from reviewlint.engines.base import EngineError, Failure
 from reviewlint.findings.anchoring import anchor
 from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.findings.placing import UNKNOWN_RULE
-from reviewlint.plan.groups import Group, halves, paths_of
-from reviewlint.review.asking import Asker
-from reviewlint.review.contract import Claim
+from reviewlint.llm.asking import Asker
 from reviewlint.review.questions import Questions
+from reviewlint.review.replies import Claim
 from reviewlint.review.verification import verify
 from reviewlint.ruleset.layering import BUILT_IN
 
@@ -26,11 +28,25 @@ _QUIET_ROUNDS: dict[Effort, int] = {"low": 1, "medium": 1, "high": 2}
 _HOPELESS_FILES = 2
 
 
-class Outcome(Struct):
+class GroupOutcome(Struct):
     # Dismissed ones too.
     findings: list[Finding] = []
     failures: dict[str, EngineError] = {}
     notes: list[str] = []
+
+
+def group_reviews(
+    questions: Questions, asker: Asker, groups: Sequence[Group], carried: Sequence[Finding]
+) -> list[Callable[[], GroupOutcome]]:
+    """The work for each group, and for carried findings in files that no group holds."""
+    group_of = {path: n for n, group in enumerate(groups) for path in paths_of(group)}
+    carried_by_group: dict[int | None, list[Finding]] = defaultdict(list)
+    for finding in carried:
+        number = group_of.get(finding.path) if finding.path else (0 if groups else None)
+        carried_by_group[number].append(finding)
+    work = [(group, carried_by_group[number]) for number, group in enumerate(groups)]
+    work += [((), carried_by_group[None])] if carried_by_group[None] else []
+    return [partial(GroupReview(questions, asker).run, *one) for one in work]
 
 
 class GroupReview:
@@ -38,11 +54,11 @@ class GroupReview:
         self._questions = questions
         self._asker = asker
         self._settings = questions.policy.settings
-        self._outcome = Outcome()
+        self._outcome = GroupOutcome()
         self._needs: dict[str, None] = {}
         self._too_long: dict[str, EngineError] = {}
 
-    def run(self, group: Group, carried: Sequence[Finding]) -> Outcome:
+    def run(self, group: Group, carried: Sequence[Finding]) -> GroupOutcome:
         """`carried` are open findings of an earlier run, which only verification can clear."""
         outcome = self._outcome
         if group:

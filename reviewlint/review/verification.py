@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
+from reviewlint.changeset.groups import Group
+from reviewlint.changeset.rows import Hunks, narrowed, widened
+from reviewlint.context import lookup
+from reviewlint.context.enclosing import ContextBudget, Excerpts, surroundings
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import estimate_tokens
 from reviewlint.engines.base import EngineError, Failure
-from reviewlint.plan import lookup
-from reviewlint.plan.context import ContextBudget, Excerpts, surroundings
-from reviewlint.plan.excerpts import GAP, narrowed, widened
-from reviewlint.plan.groups import Group
+from reviewlint.llm.asking import Asker, Question
 from reviewlint.review import prompts
-from reviewlint.review.asking import Asker, Question
-from reviewlint.review.contract import VERIFICATION
 from reviewlint.review.prompts import as_data, section, sections
 from reviewlint.review.questions import REQUESTED_TOKENS, Questions
+from reviewlint.review.replies import VERIFICATION
 from reviewlint.ruleset.layering import BUILT_IN
 
 # Room for the instructions, the schema and the commit subjects.
@@ -62,7 +63,7 @@ def verify(
     unjudged = set(range(1, len(candidates) + 1)) - kept - reasons.keys()
     for number, finding in enumerate(candidates, 1):
         if number in reasons:
-            addressed = questions.policy.reviews_plans and finding.fingerprint in earlier
+            addressed = questions.policy.reviews_proposals and finding.fingerprint in earlier
             dismissal = "addressed" if addressed else "refuted"
             finding = replace(
                 finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}"
@@ -81,17 +82,17 @@ def evidence_for(
 ) -> str:
     """The findings, numbered, after the intent, rules and code that bear on them."""
     revision = questions.revision
-    rows_by_path = _own_context(questions, group, findings)
+    hunks_by_path = _own_context(questions, group, findings)
     rule_ids = {finding.rule_id for finding in findings}
     cited = {
-        placed.rule.id: f"[{placed.rule.id}] {placed.rule.rule}"
-        for file in (revision.files[path] for path in rows_by_path if path in revision.files)
-        for placed in questions.rules_of(file)
-        if placed.layer.kind != BUILT_IN and placed.rule.id in rule_ids
+        layered.rule.id: f"[{layered.rule.id}] {layered.rule.rule}"
+        for file in (revision.files[path] for path in hunks_by_path if path in revision.files)
+        for layered in questions.rules_of(file)
+        if layered.layer.kind != BUILT_IN and layered.rule.id in rule_ids
     }
     blocks = [
-        prompts.file_block(source.change, rows)
-        for path, rows in rows_by_path.items()
+        prompts.file_block(source.change, hunks)
+        for path, hunks in hunks_by_path.items()
         if (source := revision.source(path))
     ]
     opening = sections(
@@ -101,17 +102,17 @@ def evidence_for(
     )
     ending = section(title, "\n".join(_listed(n, f, cited) for n, f in enumerate(findings, 1)))
     used = estimate_tokens(opening + ending) + _INSTRUCTION_TOKENS
-    budget = ContextBudget(questions.policy.settings.max_tokens - used, rows_by_path.items())
-    if questions.policy.reviews_plans:
+    budget = ContextBudget(questions.policy.settings.max_tokens - used, hunks_by_path.items())
+    if questions.policy.reviews_proposals:
         budget.fill(questions.files_named_in(group), 2 * REQUESTED_TOKENS)
-    if needs and rows_by_path:
-        budget.fill(lookup.requested(revision, needs, list(rows_by_path)), REQUESTED_TOKENS)
+    if needs and hunks_by_path:
+        budget.fill(lookup.requested(revision, needs, list(hunks_by_path)), REQUESTED_TOKENS)
     return sections(opening, questions.other_code(budget.excerpts), ending)
 
 
 def _own_context(
     questions: Questions, group: Group, candidates: Sequence[Finding]
-) -> dict[str, str]:
+) -> dict[str, Hunks]:
     """What surrounds each candidate. One without lines of its own needs the group's code."""
     revision = questions.revision
     wanted: Excerpts = defaultdict(list)
@@ -127,18 +128,18 @@ def _own_context(
             whole.add(source.path)
             if all(part.file.path != source.path for part in group):  # carried from an earlier run
                 wanted[source.path].append(range(1, _FILE_LINES + 1))
-        elif not finding.in_diff or questions.policy.reviews_plans:
+        elif not finding.in_diff or questions.policy.reviews_proposals:
             whole.update(part.file.path for part in group)
-    rows_by_path = {}
+    hunks_by_path = {}
     for path in sorted({*wanted, *whole}):
         source, file = revision.source(path), revision.files.get(path)
         assert source
         if path in whole:
-            rows = f"\n{GAP}\n".join(part.rows for part in group if part.file.path == path)
+            hunks = tuple(chain(*(part.hunks for part in group if part.file.path == path)))
         else:
-            rows = narrowed(file.rows, wanted[path]) if file else ""
-        rows_by_path[path] = widened(rows, source, wanted[path])
-    return rows_by_path
+            hunks = narrowed(file.hunks, wanted[path]) if file else ()
+        hunks_by_path[path] = widened(hunks, source, wanted[path])
+    return hunks_by_path
 
 
 def _listed(number: int, finding: Finding, team_rules: Collection[str]) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from reviewlint.core.text import decode
-from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.records import Rule
 
 _PACKAGE = Path(__file__).parent.parent
 _PACKAGED = _PACKAGE / "_builtin_rules"

@@ -1,10 +1,10 @@
 """Run the examples that a rule carries."""
 
 from reviewlint.core.literals import words_in
-from reviewlint.ruleset.matching import Subject
-from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.applying import Subject
+from reviewlint.ruleset.records import Rule
 from reviewlint.ruleset.validation import languages_of
-from reviewlint.syntax.matching import PatternError
+from reviewlint.syntax.search import PatternError
 
 # Splits a made-up credential in an example, so that the rule file itself holds none.
 _JOINT = "<+>"

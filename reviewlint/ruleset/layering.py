@@ -6,14 +6,14 @@ from typing import NamedTuple
 from reviewlint.core.tree import Tree
 from reviewlint.ruleset import builtin
 from reviewlint.ruleset.loading import RuleLayer, load_layer
-from reviewlint.ruleset.schema import Rule, RuleFile
+from reviewlint.ruleset.records import Rule, RuleFile
 
 RULE_FILES = ("rules.yaml", "rules.yml", "rules.json")
 DIRECTORY = ".reviewlint/"
 BUILT_IN = "built-in"
 
 
-class Placed(NamedTuple):
+class LayeredRule(NamedTuple):
     """A rule in its layer."""
 
     rule: Rule
@@ -41,7 +41,7 @@ class RuleSet:
         """
         settings = [_exclusion(globs) for globs in excludes if globs]
         self._repository = repository
-        self._resolved: dict[tuple[object, ...], list[Placed]] = {}
+        self._resolved: dict[tuple[object, ...], list[LayeredRule]] = {}
         self._top = [*settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
         self._by_directory = {"": [*self._load(""), *user_layers]}
@@ -59,30 +59,30 @@ class RuleSet:
     def included_by(self, path: str) -> RuleLayer | None:
         return next((x for x in self.layers(path) if x.matches(x.file.include, path)), None)
 
-    def static_rules(self, path: str, language: str | None) -> list[Placed]:
+    def static_rules(self, path: str, language: str | None) -> list[LayeredRule]:
         """Pattern and secret rules. Callers test `covers` last, because globs are the slow part."""
         return self._in_force(path, language, prose=False)
 
-    def prose_rules(self, path: str, language: str | None) -> list[Placed]:
+    def prose_rules(self, path: str, language: str | None) -> list[LayeredRule]:
         return [p for p in self._in_force(path, language, prose=True) if p.covers(path)]
 
-    def explain(self, path: str, language: str | None) -> list[Placed]:
+    def explain(self, path: str, language: str | None) -> list[LayeredRule]:
         """Every rule that covers the path, the dropped ones too."""
         built_in = (*builtin.checklists(), *builtin.patterns_for(language))
         return [p for p in self._resolve(path, language, built_in) if p.covers(path)]
 
-    def catalogue(self, paths: Iterable[str]) -> list[Placed]:
+    def catalogue(self, paths: Iterable[str]) -> list[LayeredRule]:
         """Every rule of every layer that covers one of the paths."""
         layers = {layer.name: layer for path in ("", *paths) for layer in self.layers(path)}
         everything = (*builtin.checklists(), *builtin.all_patterns())
         disabled = {name for layer in self.layers("") for name in layer.file.disable}
         return [
-            Placed(rule, layer, "disabled" if rule.id in disabled else None)
+            LayeredRule(rule, layer, "disabled" if rule.id in disabled else None)
             for layer in (*layers.values(), _built_in_layer(everything))
             for rule in layer.file.rules
         ]
 
-    def _in_force(self, path: str, language: str | None, *, prose: bool) -> list[Placed]:
+    def _in_force(self, path: str, language: str | None, *, prose: bool) -> list[LayeredRule]:
         """Paths under the same layers share the answer, unless a rule replaces by path."""
         layers = self.layers(path)
         by_path = prose and any(
@@ -99,7 +99,7 @@ class RuleSet:
 
     def _resolve(
         self, path: str, language: str | None, built_in: Sequence[Rule]
-    ) -> Iterator[Placed]:
+    ) -> Iterator[LayeredRule]:
         gone: dict[str, str] = {}
         prose_gone = checklists_gone = None
         for layer in (*self.layers(path), _built_in_layer(built_in)):
@@ -109,13 +109,13 @@ class RuleSet:
                 if rule.language and language not in rule.language:
                     continue
                 dropped = gone.get(rule.id) or (dropping_prose if rule.kind == "prose" else None)
-                placed = Placed(rule, layer, dropped)
-                yield placed
+                layered = LayeredRule(rule, layer, dropped)
+                yield layered
                 if layer.kind == BUILT_IN or dropped:
                     continue
                 replaced = f"replaced by `{rule.id}` in {layer.name}"
                 gone[rule.id] = replaced
-                if (rule.replace or layer.first_match) and placed.covers(path):
+                if (rule.replace or layer.first_match) and layered.covers(path):
                     if not layer.first_match:
                         prose_gone = replaced
                         continue

@@ -13,7 +13,7 @@ from reviewlint.core.errors import UserError, blaming
 from reviewlint.core.globs import check_globs, matches
 from reviewlint.core.text import decode, digest
 from reviewlint.core.tree import Tree, path_inside, read_required
-from reviewlint.ruleset.schema import Rule, RuleFile
+from reviewlint.ruleset.records import Rule, RuleFile
 from reviewlint.ruleset.validation import check_rule
 from reviewlint.ruleset.yaml_reader import read_yaml
 

@@ -7,10 +7,10 @@ from reviewlint.core.documents import nearest
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs, matches
 from reviewlint.core.regexes import check_regex
-from reviewlint.ruleset.matching import ast_grep_config
-from reviewlint.ruleset.schema import Rule
+from reviewlint.ruleset.applying import ast_grep_config
+from reviewlint.ruleset.records import Rule
 from reviewlint.syntax.languages import LANGUAGES, extensions_of
-from reviewlint.syntax.matching import PatternError, parse, search
+from reviewlint.syntax.search import PatternError, parse, search
 
 
 def check_rule(rule: Rule, file: str) -> None:

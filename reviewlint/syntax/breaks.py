@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from typing import TYPE_CHECKING
 
-from reviewlint.syntax.matching import parse
+from reviewlint.syntax.search import parse
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

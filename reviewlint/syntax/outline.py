@@ -4,7 +4,10 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from reviewlint.syntax.matching import PatternError, parse, search, span_of
+from reviewlint.core.limits import OUTLINE_LINES
+from reviewlint.core.source import SourceFile, per_source
+from reviewlint.syntax.languages import language_of
+from reviewlint.syntax.search import PatternError, parse, search, span_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -103,3 +106,10 @@ def _lines(node: "SgNode") -> range:
     span = span_of(node)
     ends_with_newline = span.end_column == 1 and span.end_line > span.start_line
     return range(span.start_line, span.end_line + (not ends_with_newline))
+
+
+@per_source
+def outline(source: SourceFile) -> Outline:
+    text = "\n".join(source.lines)
+    is_short = len(source.lines) <= OUTLINE_LINES
+    return outline_of(text, language_of(source.path, text) if is_short else None)

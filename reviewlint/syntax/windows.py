@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reviewlint.syntax.matching import Span, parse, search
+from reviewlint.syntax.search import Span, parse, search
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 from ruamel.yaml import YAML
 
-from reviewlint.hooks.config_file import with_hook
+from reviewlint.onboarding.hook_entry import with_hook
 from tests.support.command import BIN, finish
 from tests.support.repos import flawed
 

@@ -3,8 +3,9 @@
 import json
 import re
 
+from reviewlint.core.environment import Environment
 from reviewlint.engines.base import EngineOptions
-from reviewlint.engines.opencode import OpenCode
+from reviewlint.engines.programs.opencode import OpenCode
 from tests.engines.mock_api import MockApi
 
 PI_TABLE = "provider  model    context  max-out\nlab       team/m1  128K     16.4K"
@@ -90,7 +91,7 @@ def test_an_api_is_asked_only_for_models_and_only_with_its_own_key(desk):
 def test_a_cli_can_be_run_for_its_stdout(desk, monkeypatch):
     monkeypatch.setattr("os.environ", desk.env)
     desk.stand_in("opencode", says={"export": [0, "é" * 100_000]}, fail=[1, "Error: no such id"])
-    opencode = OpenCode(EngineOptions(name="opencode"))
+    opencode = OpenCode(EngineOptions(name="opencode", environment=Environment.of_process()))
     assert opencode.run(["export"], timeout=60).stdout == "é" * 100_000 + "\n"
     failed = opencode.run(["other"], timeout=60)
     assert failed.exit_code == 1

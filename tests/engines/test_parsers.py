@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from reviewlint.core.environment import Environment
 from reviewlint.engines.base import EngineError, EngineOptions, Failure
 from reviewlint.engines.diagnosis import classify, requested_pause
-from reviewlint.engines.process import Output
+from reviewlint.engines.programs.launching import Output
 from reviewlint.engines.registry import create_engine
 
 CAPTURES = Path(__file__).with_name("captures")
@@ -27,7 +28,9 @@ def read(desk, monkeypatch):
         name, text = capture.partition("-")[0], edit(captured(capture))
         desk.stand_in(name)
         streams = ("", text) if capture.endswith(".stderr") else (text, "")
-        return create_engine(EngineOptions(name=name)).reply_from(Output(*streams, exit_code))
+        return create_engine(
+            EngineOptions(name=name, environment=Environment.of_process())
+        ).reply_from(Output(*streams, exit_code))
 
     return read
 

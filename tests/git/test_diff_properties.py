@@ -1,14 +1,17 @@
 """Seeded random files: the edits read from git must turn each old version into its new one."""
 
 import random
+from itertools import chain
 
+from reviewlint.changeset.hunks import changed_hunks
+from reviewlint.changeset.rows import lines_shown, split_hunks
+from reviewlint.core.environment import Environment
 from reviewlint.core.report import Selection
-from reviewlint.git.change import Change
-from reviewlint.git.repository import discover
+from reviewlint.git.repository import find_project
+from reviewlint.git.selection import Change
 from reviewlint.git.versions import read_diffs
 from reviewlint.git.workspace import open_workspace
-from reviewlint.plan.excerpts import GAP, lines_shown, split_rows
-from reviewlint.plan.hunks import changed_rows
+from tests.support.repos import git_environment
 
 AWKWARD_LINES = [
     *(b"@@ -1,2 +3,4 @@", b"diff --git 0000001 0000001", b"--- a", b"+++ b", b"-", b"+", b""),
@@ -31,7 +34,7 @@ def test_edits_rebuild_the_new_version_and_rows_show_every_changed_line(repo):
     repo.commit(before)
     repo.commit({name: random_file(rng, content) for name, content in before.items()})
     checked = 0
-    with open_workspace(discover(repo.root)) as workspace:
+    with open_workspace(find_project(Environment(repo.root, git_environment({})))) as workspace:
         change = Change(workspace, Selection(mode="commit", to_rev="HEAD"))
         for diff in read_diffs(change, change.files):
             old, new, edits = diff.old, diff.new, diff.edits
@@ -41,12 +44,11 @@ def test_edits_rebuild_the_new_version_and_rows_show_every_changed_line(repo):
                 added = [new.lines[line - 1] for line in edit.added]
                 rebuilt[edit.old_start - 1 : edit.removed.stop - 1] = added
             assert rebuilt == new.lines
-            rows = changed_rows(diff)
-            signs = [row.lstrip("0123456789")[:1] for row in rows.split("\n")]
+            hunks = changed_hunks(diff)
+            signs = [row.sign for row in chain(*hunks)]
             assert signs.count("+") == sum(edit.new_count for edit in edits)
             assert signs.count("-") == sum(edit.old_count for edit in edits)
-            assert lines_shown(rows).stop <= len(new.lines) + 1
-            pieces = "\n".join(split_rows(rows, 12))
-            assert pieces.replace(f"\n{GAP}\n", "\n") == rows.replace(f"\n{GAP}\n", "\n")
+            assert lines_shown(*hunks).stop <= len(new.lines) + 1
+            assert list(chain(*chain(*split_hunks(hunks, 12)))) == list(chain(*hunks))
             checked += bool(edits)
     assert checked > 300

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 import threading
 from base64 import b64encode
 from dataclasses import dataclass, field
@@ -69,6 +70,10 @@ class Hub(ThreadingHTTPServer):
         self.instead, self.after = {}, {}
         self._ids = count(2**32)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
     def close(self):
         self.shutdown()

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from reviewlint.engines.registry import BUILTIN, MODEL_ENGINES
-from reviewlint.github.workflow import starter_workflow
+from reviewlint.engines.registry import BUILTIN, ENGINES
+from reviewlint.onboarding.workflow import starter_workflow
 from tests.github import events
 from tests.github.recipes import recipes
 from tests.support.command import CHECKOUT
@@ -27,7 +27,7 @@ def lint(tool, *args, cwd=CHECKOUT):
 
 def write_workflows(repo, uses):
     texts = [
-        *(starter_workflow(engine, None, PLACEHOLDER) for engine in (BUILTIN, *MODEL_ENGINES)),
+        *(starter_workflow(engine, None, PLACEHOLDER) for engine in (BUILTIN, *ENGINES)),
         starter_workflow("openai", "vendor/model:8b", PLACEHOLDER),
         *recipes("github.md"),
         SHARDS,

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from reviewlint.github.workflow import starter_workflow
+from reviewlint.onboarding.workflow import starter_workflow
 from tests.github import events
 from tests.github.recipes import parsed, recipes
 from tests.github.runner import ACTION

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewlint.core.errors import UserError
-from reviewlint.hooks.config_file import with_hook
+from reviewlint.onboarding.hook_entry import with_hook
 
 URL = "https://github.com/OWNER/reviewlint"
 ENTRY = f"  - repo: {URL}\n    rev: v1.0.0\n    hooks:\n      - id: reviewlint\n"

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from reviewlint.reflect.opencode import LISTING
+from reviewlint.reflect.opencode_transcripts import LISTING
 from tests.engines.mock_api import MockApi
 from tests.engines.real_clis import BIN, MODELS, log_in
 from tests.support.repos import start

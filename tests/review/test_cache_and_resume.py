@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from reviewlint.review import cache
+from reviewlint.llm import cache
 from tests.support.command import finish
 from tests.support.model import HANG, Http, finding
 from tests.support.repos import many_lines

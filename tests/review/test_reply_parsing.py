@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from reviewlint.review import markers
-from reviewlint.review.contract import REVIEW, InvalidReply
+from reviewlint.llm import markers
+from reviewlint.llm.contract import InvalidReply
+from reviewlint.review.replies import REVIEW
 from tests.support.model import finding
 
 NONCE = markers.new_nonce()

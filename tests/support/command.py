@@ -1,12 +1,17 @@
-"""Run the installed command with an empty environment and a throw-away home."""
+"""Run the command with an empty environment and a throw-away home, in this process or its own."""
 
+import io
 import json
 import os
 import subprocess
 import sys
+import tempfile
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
+from reviewlint.cli.main import run
 from tests.support.repos import git_environment
 
 BIN = Path(sys.executable).parent
@@ -67,8 +72,19 @@ class Command:
             | options,
         )
 
-    def __call__(self, *args, stdin="", **options):
-        return finish(self.start(*args, **options), stdin)
+    def __call__(self, *args, stdin="", cwd=None, env=None, own_process=False, **options):
+        """`options` are those of Popen, and need a process, as does a background review."""
+        if own_process or options or "--detach" in args:
+            return finish(self.start(*args, cwd=cwd, env=env, **options), stdin)
+        streams = [io.TextIOWrapper(io.BytesIO(data)) for data in (stdin.encode(), b"", b"")]
+        with (
+            chdir(cwd or self.cwd),
+            patch.dict(os.environ, {**self.env, **(env or {})}, clear=True),
+            patch.multiple(sys, stdin=streams[0], stdout=streams[1], stderr=streams[2]),
+            patch.object(tempfile, "tempdir", None),
+        ):
+            code = run([*map(str, args)])
+        return _checked(code, *(stream.detach().getvalue() for stream in streams[1:]))
 
     def json(self, *args, **options):
         return self(*args, "--format", "json", **options)
@@ -79,6 +95,10 @@ def finish(process, stdin=""):
         out, err = process.communicate(stdin.encode(), timeout=120)
     finally:
         process.kill()
-    result = Result(process.returncode, (out or b"").decode(), (err or b"").decode())
+    return _checked(process.returncode, out, err)
+
+
+def _checked(code, out, err):
+    result = Result(code, (out or b"").decode(), (err or b"").decode())
     assert "Traceback" not in result.err, result.err
     return result

@@ -145,7 +145,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def handle(self):
-        with suppress(ConnectionError):
+        with suppress(ConnectionError, json.JSONDecodeError):  # a client that gave up
             super().handle()
 
     def do_POST(self):

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlint.syntax.matching import parse, search
+from reviewlint.syntax.search import parse, search
 from reviewlint.syntax.windows import Searchable
 
 CALLS = "".join(f"    keep({n});\n    risky(\n        {n});\n" for n in range(1400))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from reviewlint.core.literals import words_in
-from reviewlint.core.secrets.commands import COMMAND_STARTS, command_passwords
+from reviewlint.core.secrets.command_lines import COMMAND_STARTS, command_passwords
 from reviewlint.core.secrets.harmless import decoded, is_stand_in
 from reviewlint.core.secrets.issued import TOKEN_STARTS, tokens
 from reviewlint.core.secrets.keys import KEY_LABEL, KEY_MARK, private_keys

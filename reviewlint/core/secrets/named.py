@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from reviewlint.core.secrets.commands import option_password
+from reviewlint.core.secrets.command_lines import option_password
 from reviewlint.core.secrets.fallbacks import fallback_of
 from reviewlint.core.secrets.harmless import ends_in_public_name, is_stand_in
 from reviewlint.core.secrets.names import (

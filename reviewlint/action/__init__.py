@@ -1,0 +1,1 @@
+"""The GitHub Action: its event, inputs, files and one review."""

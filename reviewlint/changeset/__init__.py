@@ -1,0 +1,1 @@
+"""What is reviewed, and in which pieces: the filter, hunks and groups."""

@@ -1,0 +1,73 @@
+"""The version under review, as later stages read it: filtered and masked."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from reviewlint.changeset.filter import ChangedFile, Filter
+from reviewlint.changeset.skips import is_secret_file
+from reviewlint.core.change import Blob, FileChange, moved_files
+from reviewlint.core.errors import PolicyError
+from reviewlint.core.secrets import mask, mask_values, mask_versions
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import split_lines
+from reviewlint.git.selection import Change
+from reviewlint.git.versions import Version
+
+_SOURCES_KEPT = 256
+
+
+class Revision:
+    def __init__(self, change: Change, file_filter: Filter, files: Iterable[ChangedFile]) -> None:
+        self.change = change
+        self.files = {file.path: file for file in files}
+        self._filter = file_filter
+        self.source = lru_cache(_SOURCES_KEPT)(self._source)
+
+    def version(self, blob: Blob | None) -> Version:
+        return Version(self.change.workspace, blob)
+
+    def visible(self, path: str) -> SourceFile | None:
+        """A file that a model may see: a selected one, or a tracked one that passes the filter."""
+        if path in self.files and self.files[path].is_selected:
+            return self.source(path)
+        blob = self.change.tree.blob(path)
+        if blob is None or path in self.change.snapshot.untracked:
+            return None
+        version = self.version(blob)
+        try:
+            withheld = self._filter.withholds(blob, version)
+        except PolicyError:  # rules that no changed file needed, and that may exclude this one
+            return None
+        return None if withheld else self.source(path)
+
+    def renames(self, earlier_content: Mapping[str, str]) -> dict[str, str]:
+        """Old paths to new: git's renames, and files of an earlier run that have moved since."""
+        renames = {file.old_path: file.path for file in self.change.all_files if file.old_path}
+        gone = {p: oid for p, oid in earlier_content.items() if not self.change.tree.blob(p)}
+        now = {file.path: file.content_hash for file in self.change.files}
+        return moved_files(gone, now, earlier_content) | renames
+
+    def _source(self, path: str) -> SourceFile | None:
+        """Any file, for the report. One that the change leaves alone has no edits."""
+        if path in self.files:
+            change = self.files[path].change
+        elif blob := self.change.tree.blob(path):
+            change = FileChange(path, blob, blob)
+        else:
+            return None
+        removes = any(edit.old_count for edit in change.edits)
+        old = self.version(change.old if removes else None)
+        return masked_source(change, self.version(change.new).text, old.text)
+
+
+def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:
+    """Code is found again by its masked text, so every reader must mask it in this one way."""
+    if not is_secret_file(change.path):
+        new, old = mask_versions(new, old)
+        return SourceFile(change, split_lines(new), lambda: split_lines(old), crlf="\r\n" in new)
+    # Nothing in a secret file is quoted, except a suppression comment on a line of its own.
+    lines = [
+        mask(line) if line.startswith("# reviewlint:") else mask_values(line)
+        for line in split_lines(new)
+    ]
+    return SourceFile(change, lines)

@@ -1,0 +1,22 @@
+"""`reviewlint check`."""
+
+from typing import Any
+
+import click
+
+from reviewlint.cli.options import detach_options, review_options, selection_options
+from reviewlint.cli.running import change_request, run_request
+from reviewlint.core.environment import Environment
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@selection_options
+@review_options
+@detach_options
+def command(**options: Any) -> int:
+    """Review a change, and gate on it.
+
+    By default that is the working tree, untracked files included. PATHS narrow it.
+    """
+    return run_request(change_request(Environment.of_process(), options), options)

@@ -1,0 +1,35 @@
+"""`reviewlint engines`."""
+
+import click
+
+from reviewlint.cli.exit_codes import PASSED
+from reviewlint.cli.terminal import emit, wants_color
+from reviewlint.config.layers import user_settings
+from reviewlint.core.environment import Environment
+from reviewlint.engines.probe import probe_engines
+from reviewlint.engines.status import EngineStatus
+from reviewlint.git.repository import Project
+from reviewlint.llm.session import engine_options
+from reviewlint.report.formats import Style
+from reviewlint.report.frames import paint
+
+
+@click.command("engines")
+@click.option("--models", is_flag=True, help="Also list each engine's models.")
+def command(models: bool) -> int:
+    """Show which engines work here, and their models."""
+    environment = Environment.of_process()
+    nowhere = Project(environment.directory, None, environment)
+    options = engine_options(user_settings({}, environment), nowhere)
+    style = Style(color=wants_color())
+    for status in probe_engines(options, models=models):
+        emit(_describe(status, style, chosen=status.name == options.name))
+    return PASSED
+
+
+def _describe(status: EngineStatus, style: Style, *, chosen: bool) -> str:
+    state = paint(f"{status.state:<14}", style, "green" if status.usable else "yellow")
+    heading = f"{'*' if chosen else ' '} {status.name:<10} {state} {paint(status.detail, style)}"
+    notes = [f"sends code to: {status.destination}"] if status.usable else []
+    rows = [heading, *(paint(f"{'':<28}{note}", style) for note in (*notes, *status.models))]
+    return "".join(f"{row}\n" for row in rows)

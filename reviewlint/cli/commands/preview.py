@@ -1,0 +1,22 @@
+"""`reviewlint preview`."""
+
+from typing import Any
+
+import click
+
+from reviewlint.cli.options import review_options, selection_options
+from reviewlint.cli.previewing import show_preview
+from reviewlint.cli.running import change_request
+from reviewlint.core.environment import Environment
+
+
+@click.command("preview")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False))
+@selection_options
+@review_options
+def command(**options: Any) -> int:
+    """Show what `check` would review, and ask no model.
+
+    It lists files, skip reasons, groups, rules and estimated tokens, as text or JSON.
+    """
+    return show_preview(change_request(Environment.of_process(), options), options)

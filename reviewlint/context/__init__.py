@@ -1,0 +1,1 @@
+"""Code beyond the hunks, chosen for a model."""

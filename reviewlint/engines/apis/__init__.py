@@ -1,0 +1,1 @@
+"""Engines that are HTTP APIs."""

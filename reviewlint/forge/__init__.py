@@ -1,0 +1,1 @@
+"""Publishing a report to a pull request, on any forge."""

@@ -1,0 +1,126 @@
+"""What publishing reads from a pull request, and writes to it."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from reviewlint.core.errors import UserError
+from reviewlint.forge.github.client import GitHubClient, TooLarge
+from reviewlint.forge.protocol import Comment, InlineComment, Thread
+from reviewlint.report.markup import fenced
+
+_PAGE = 100
+# So few comments fit into one reply, however long they are.
+_SMALL_PAGE = 10
+_FILE_PAGES = 30
+_QUERY = """query($owner: String!, $name: String!, $number: Int!%s) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) { %s } }
+}"""
+_PAGING = ", $first: Int!, $after: String"
+_CONNECTION = "%s(first: $first, after: $after) { nodes { %s } pageInfo { hasNextPage endCursor } }"
+_COMMENT = "fullDatabaseId body viewerDidAuthor"
+_THREAD = f"id isResolved comments(first: 1) {{ nodes {{ {_COMMENT} }} }}"
+_MUTATION = "mutation($id: ID!) { %s(input: {threadId: $id}) { thread { id } } }"
+_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class PullRequest:
+    cannot_comment = (
+        "The token may not comment: it needs `pull-requests: write`, which a fork's run never has."
+    )
+    cannot_resolve = "GitHub resolves a thread only for a token with `contents: write`."
+
+    def __init__(self, client: GitHubClient, repository: str, number: int) -> None:
+        if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
+            raise UserError("the repository is not named. Pass --repo OWNER/NAME.")
+        self.name = f"{repository}#{number}"
+        self._client = client
+        self._repository = f"/repos/{repository}"
+        self._number = number
+        owner, name = repository.split("/")
+        self._variables = {"owner": owner, "name": name, "number": number}
+
+    def head(self) -> str:
+        return str(self._query(_QUERY % ("", "headRefOid"))["headRefOid"])
+
+    def own_comments(self) -> list[Comment]:
+        nodes = self._nodes("comments", _COMMENT)
+        return [_comment(node) for node in nodes if node["viewerDidAuthor"]]
+
+    def own_threads(self) -> list[Thread]:
+        return [
+            Thread(node["id"], node["isResolved"], _comment(opening))
+            for node in self._nodes("reviewThreads", _THREAD)
+            for opening in node["comments"]["nodes"]
+            if opening["viewerDidAuthor"]
+        ]
+
+    def hunks(self, paths: Collection[str]) -> dict[str, list[range]]:
+        """The new lines that GitHub's own diff shows. It shows none of a very large file."""
+        hunks: dict[str, list[range]] = {}
+        listing = f"{self._repository}/pulls/{self._number}/files?per_page={_PAGE}"
+        for page in range(1, _FILE_PAGES + 1):
+            try:
+                files = self._client.get(f"{listing}&page={page}")
+            except TooLarge:
+                continue
+            for file in files:
+                hunks[file["filename"]] = [
+                    range(int(start), int(start) + int(length or 1))
+                    for start, length in _HUNK.findall(file.get("patch") or "")
+                ]
+            if len(files) < _PAGE or hunks.keys() >= set(paths):
+                break
+        return hunks
+
+    def add_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None:
+        listed = list(map(_as_posted, comments))
+        review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": listed}
+        self._write("POST", f"pulls/{self._number}/reviews", review)
+
+    def add_comment(self, body: str) -> None:
+        self._write("POST", f"issues/{self._number}/comments", {"body": body})
+
+    def edit_comment(self, comment: Comment, body: str) -> None:
+        self._write("PATCH", f"issues/comments/{comment.id}", {"body": body})
+
+    def edit_thread(self, thread: Thread, body: str) -> None:
+        self._write("PATCH", f"pulls/comments/{thread.opening.id}", {"body": body})
+
+    def set_resolved(self, thread: Thread, resolved: bool) -> None:
+        mutation = "resolveReviewThread" if resolved else "unresolveReviewThread"
+        self._client.graphql(_MUTATION % mutation, id=thread.id)
+
+    def _write(self, method: str, path: str, content: Mapping[str, object]) -> None:
+        self._client.write(method, f"{self._repository}/{path}", content)
+
+    def _query(self, query: str, **variables: object) -> Any:
+        answer = self._client.graphql(query, **self._variables, **variables)
+        return answer["repository"]["pullRequest"]
+
+    def _nodes(self, connection: str, fields: str) -> Iterator[Any]:
+        query = _QUERY % (_PAGING, _CONNECTION % (connection, fields))
+        size, cursor = _PAGE, None
+        while True:
+            try:
+                page = self._query(query, first=size, after=cursor)[connection]
+            except TooLarge:
+                if size == _SMALL_PAGE:
+                    raise
+                size = _SMALL_PAGE
+                continue
+            yield from filter(None, page["nodes"])
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            cursor = page["pageInfo"]["endCursor"]
+
+
+def _comment(node: Mapping[str, Any]) -> Comment:
+    return Comment(str(node["fullDatabaseId"]), node["body"])
+
+
+def _as_posted(comment: InlineComment) -> dict[str, object]:
+    path, lines, body, suggestion = comment
+    start = {"start_line": lines[0], "start_side": "RIGHT"} if len(lines) > 1 else {}
+    body += f"\n\n{fenced(suggestion, 'suggestion')}" if suggestion else ""
+    return {"path": path, "line": lines[-1], "side": "RIGHT", **start, "body": body}

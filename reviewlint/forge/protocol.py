@@ -1,0 +1,56 @@
+"""What publishing needs of a pull request, whichever forge holds it."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
+
+from reviewlint.core.errors import UserError
+
+
+class Forbidden(UserError):
+    """The token lacks a permission."""
+
+
+class Unprocessable(UserError):
+    """The forge refused what the request held."""
+
+
+class Outage(UserError):
+    """No usable answer came, so a write may or may not have happened."""
+
+
+class Comment(NamedTuple):
+    id: str
+    body: str
+
+
+class Thread(NamedTuple):
+    id: str
+    resolved: bool
+    opening: Comment
+
+
+class InlineComment(NamedTuple):
+    path: str
+    lines: range
+    body: str
+    # What one click would put in place of the lines.
+    suggestion: str | None
+
+
+class Forge(Protocol):
+    """Anyone can write a marker, so only what the token's own identity wrote is listed."""
+
+    name: str
+    # What a token needs to comment, and to resolve a thread.
+    cannot_comment: str
+    cannot_resolve: str
+
+    def head(self) -> str: ...
+    def own_comments(self) -> list[Comment]: ...
+    def own_threads(self) -> list[Thread]: ...
+    def hunks(self, paths: Collection[str]) -> dict[str, list[range]]: ...
+    def add_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None: ...
+    def add_comment(self, body: str) -> None: ...
+    def edit_comment(self, comment: Comment, body: str) -> None: ...
+    def edit_thread(self, thread: Thread, body: str) -> None: ...
+    def set_resolved(self, thread: Thread, resolved: bool) -> None: ...

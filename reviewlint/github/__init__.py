@@ -1,1 +1,0 @@
-"""The GitHub Action, and publishing to pull requests."""

@@ -1,0 +1,1 @@
+"""Findings that need no model: pattern rules, secret rules, and other linters' results."""

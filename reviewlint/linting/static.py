@@ -1,0 +1,127 @@
+"""The `builtin` stage: pattern and secret rules, offline, on added lines."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from reviewlint.changeset.filter import ChangedFile
+from reviewlint.changeset.past_versions import remember_secrets
+from reviewlint.changeset.revision import Revision
+from reviewlint.changeset.skips import is_secret_file
+from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
+from reviewlint.core.literals import words_in
+from reviewlint.core.report import Finding
+from reviewlint.core.source import Sources
+from reviewlint.core.text import digest, named_files
+from reviewlint.findings.placing import on_lines
+from reviewlint.git.versions import Version, read_ahead
+from reviewlint.linting.caveats import may_be_misread, notes_on_suppressions
+from reviewlint.policy.policy import Policy
+from reviewlint.policy.rule_names import RuleNames
+from reviewlint.ruleset.applying import Hit, Subject
+from reviewlint.ruleset.layering import RuleSet
+from reviewlint.ruleset.records import Rule
+from reviewlint.syntax.search import PatternError
+
+
+class StaticFailure(Exception):
+    """A rule could not be applied to a file, which therefore is not reviewed."""
+
+
+class StaticStage:
+    def __init__(self, policy: Policy, revision: Revision) -> None:
+        self._rules = policy.rules
+        self._revision = revision
+        self.notes: list[str] = []
+
+    def check(self, files: Sequence[ChangedFile]) -> Iterator[tuple[str, list[Finding], str]]:
+        """Each file's path, its findings, and why it fails if it does."""
+        change, names, misread = self._revision.change, RuleNames(self._rules), []
+        blobs = [file.change.new if _gains_lines(file) else None for file in files]
+        for file, version in zip(files, read_ahead(change.workspace, blobs), strict=True):
+            self.notes += notes_on_suppressions(file, version, names)
+            misread += [file.path] if may_be_misread(file, version) else []
+            try:
+                findings = static_findings(file, version, self._revision.source, self._rules)
+            except StaticFailure as failure:
+                yield file.path, [], str(failure)
+                continue
+            if not change.head and any(
+                f.source == "secret" and not f.value_digests for f in findings
+            ):
+                remember_secrets(change.workspace, file.path, file.change.content_hash)
+            yield file.path, findings, ""
+        if misread:
+            self.notes.append(
+                f"Not valid UTF-8, which can hide a finding: {named_files(misread)}. Save as UTF-8."
+            )
+
+
+def _gains_lines(file: ChangedFile) -> bool:
+    is_readable = file.is_linted or not file.failure
+    return is_readable and any(edit.new_count for edit in file.change.edits)
+
+
+def static_findings(
+    file: ChangedFile, version: Version, sources: Sources, rules: RuleSet
+) -> list[Finding]:
+    """A skipped file is still read for secrets."""
+    if not version.data:
+        return []
+    if version.is_oversize:
+        raise StaticFailure(
+            f"over the limit of {FILE_BYTES // MIB} MiB a file, so it was not searched for "
+            "secrets; exclude it"
+        )
+    subject = Subject(version.text, file.language, secret_file=is_secret_file(file.path))
+    findings: list[Finding] = []
+    is_linted = file.is_linted or not file.skip
+    applicable = [
+        p for p in rules.static_rules(file.path, file.language) if p.rule.secret or is_linted
+    ]
+    present = words_in(subject.text, tuple(word for p in applicable for word in p.rule.telltales))
+    for layered in applicable:
+        rule = layered.rule
+        if not rule.may_match(subject.text, present):
+            continue
+        try:
+            # Few rules match, so globs that would spare no work are tested last.
+            if rule.path and not rule.secret and not layered.covers(file.path):
+                continue
+            if (matches := subject.matches(rule)) and layered.covers(file.path):
+                findings += _findings(rule, matches, file, sources)
+        except PatternError:
+            continue  # a rule without `language` met one in which its pattern is not code
+        except TimeoutError:
+            if not layered.covers(file.path):
+                continue
+            raise StaticFailure(
+                f"the regex of rule `{rule.id}` took over {REGEX_SECONDS:g} s; simplify it"
+            ) from None
+    return findings
+
+
+def _findings(
+    rule: Rule, hits: list[Hit], file: ChangedFile, sources: Sources
+) -> Iterator[Finding]:
+    for span, message, secret in hits:
+        if not (added := file.change.added_within(span.start_line, span.end_line)):
+            continue
+        added = added[:1] if secret else added  # the rest of a key is only more masks
+        source = sources(file.path)
+        assert source
+        finding = Finding(
+            rule_id=rule.id,
+            placement="line",
+            severity=rule.severity or "medium",
+            category=rule.category or ("security" if rule.secret else "other"),
+            content=message,
+            source="secret" if rule.secret else "pattern",
+            start_column=span.start_column if added[0] == span.start_line else None,
+            end_column=span.end_column if added[-1] == span.end_line else None,
+        )
+        finding = on_lines(finding, source, added[0], added[-1])
+        if secret and not secret.is_guessable:
+            fingerprint = digest(finding.fingerprint, secret.digest)
+            finding = replace(finding, fingerprint=fingerprint, value_digests=(secret.digest,))
+        yield finding

@@ -1,0 +1,72 @@
+"""The workflow that `init --action` writes."""
+
+import json
+import re
+
+from reviewlint.core.secrets import mask
+from reviewlint.engines.registry import BUILTIN, ENGINES
+
+_OPENING = """\
+name: reviewlint
+
+on:
+  pull_request:
+  merge_group:
+
+permissions: {}
+
+concurrency:
+  group: reviewlint-${{ github.event.pull_request.number || github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    name: reviewlint
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read # `write` lets reviewlint also collapse the threads of fixed findings
+      pull-requests: write # for review comments
+    steps:
+"""
+_CHECKOUT = [
+    "- uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2",
+    "  with:",
+    "    persist-credentials: false",
+]
+
+
+def starter_workflow(engine: str, model: str | None, uses: str, base_url: str | None = None) -> str:
+    engine = engine.lower()
+    steps = [*_installation(engine), *_CHECKOUT, f"- uses: {uses}", "  with:"]
+    steps += [
+        f"    {line}" for line in (*_engine_inputs(engine, model, base_url), "comments: true")
+    ]
+    return _OPENING + "".join(f"      {line}\n" for line in steps)
+
+
+def _installation(engine: str) -> list[str]:
+    if engine == BUILTIN or ENGINES[engine].is_api:
+        return []
+    if package := ENGINES[engine].npm_package:
+        return [
+            "# Before the checkout, so that no .npmrc of the change is read. Pin a version.",
+            f"- run: npm install --global {package} # zizmor: ignore[adhoc-packages]",
+        ]
+    return [f"# Install the program of the {engine} engine here, before the checkout."]
+
+
+def _engine_inputs(engine: str, model: str | None, base_url: str | None) -> list[str]:
+    if engine == BUILTIN:
+        return ["engine: builtin # pattern and secret rules only; name an engine to add a model"]
+    lines = [f"engine: {engine}"]
+    if model:
+        lines.append(f"model: {json.dumps(model)}")
+    elif ENGINES[engine].is_api:
+        lines.append('model: "" # name one; `reviewlint engines --models` lists them')
+    if base_url and ENGINES[engine].is_api:
+        # Without it, the code would go to the vendor's own host. Credentials are not committed.
+        lines.append(f"base-url: {json.dumps(re.sub(r'//[^/]*@', '//', mask(base_url)))}")
+    if variable := ENGINES[engine].key_variable:
+        return [*lines, f"api-key: ${{{{ secrets.{variable} }}}}"]
+    return [*lines, "# Give this step the engine's key under `env`."]

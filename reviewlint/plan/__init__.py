@@ -1,1 +1,0 @@
-"""What is reviewed, and how it is shown: filter, groups and context."""

@@ -1,0 +1,41 @@
+"""What a running review tells its subscriber. Findings in events are provisional."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+
+from reviewlint.core.report import Finding, Report
+from reviewlint.review.planning import Plan
+
+
+class Started(Struct, frozen=True):
+    """All that could refuse the review has passed, and nothing is sent yet."""
+
+    plan: Plan
+    # Gives a report that can stand in while the review runs.
+    unfinished: Callable[[], Report]
+
+
+class FileChecked(Struct, frozen=True):
+    """The static rules have read one more file."""
+
+    findings: Sequence[Finding]
+    done: int
+    total: int
+
+
+class GroupFinished(Struct, frozen=True):
+    findings: Sequence[Finding]
+    done: int
+    total: int
+
+
+class Waiting(Struct, frozen=True):
+    """Comes a few times a second while groups are open."""
+
+    done: int
+    total: int
+
+
+Event = Started | FileChecked | GroupFinished | Waiting
+Subscriber = Callable[[Event], None]

@@ -1,1 +1,0 @@
-"""Measure review quality on labelled pull requests: build, review, judge, score."""

@@ -1,0 +1,74 @@
+"""The work directory: where cases, runs and verdicts are kept."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from click import ClickException
+
+from benchmarks.regressions.cases import Case
+
+T = TypeVar("T")
+
+
+class Run(msgspec.Struct, frozen=True):
+    name: str
+    # None for an agent that reads the repository freely.
+    command: str | None
+    arguments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Work:
+    root: Path
+
+    def repository(self, case: Case) -> Path:
+        return self.root / "repositories" / case.name
+
+    def label_file(self, name: str) -> Path:
+        return self.root / "labels" / f"{name}.json"
+
+    def fix_file(self, case: Case) -> Path:
+        return self.root / "labels" / f"{case.name}.patch"
+
+    def run_file(self, name: str) -> Path:
+        return self.root / "runs" / name / "run.json"
+
+    def review_file(self, run: Run, case: Case, name: str) -> Path:
+        return self.root / "runs" / run.name / case.name / name
+
+    def verdicts_file(self, judge: str, case: Case) -> Path:
+        return self.root / "judges" / judge / f"{case.name}.json"
+
+    def case(self, name: str) -> Case:
+        if case := load(self.label_file(name), Case):
+            return case
+        raise ClickException(f"no case `{name}` is built here. See `list` and `build`.")
+
+    def run(self, name: str) -> Run:
+        if run := load(self.run_file(name), Run):
+            return run
+        raise ClickException(f"there is no run `{name}`. See `start`.")
+
+    def cases(self) -> list[Case]:
+        return [self.case(file.stem) for file in sorted(self.root.glob("labels/*.json"))]
+
+    def runs(self) -> list[Run]:
+        return [self.run(file.parent.name) for file in sorted(self.root.glob("runs/*/run.json"))]
+
+    def judges(self) -> list[str]:
+        return sorted(directory.name for directory in self.root.glob("judges/*"))
+
+
+def load(file: Path, shape: type[T]) -> T | None:
+    return msgspec.json.decode(file.read_bytes(), type=shape) if file.exists() else None
+
+
+def save(file: Path, value: object) -> None:
+    """Atomic, since others read the work directory meanwhile."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{os.getpid()}")
+    draft.write_bytes(msgspec.json.format(msgspec.json.encode(value)))
+    draft.replace(file)

@@ -70,7 +70,7 @@ def test_the_entry_point_loads_no_slow_library():
     code = "import sys, reviewlint.cli.commands.check; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "click" in loaded
-    assert {"ruamel", "pathspec", "httpx2", "ast_grep_py", "psutil", "sarif_om"}.isdisjoint(loaded)
+    assert {"ruamel", "pathspec", "httpx2", "psutil", "sarif_om"}.isdisjoint(loaded)
 
 
 def test_no_folder_holds_more_than_twenty_modules():

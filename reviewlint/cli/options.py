@@ -115,12 +115,6 @@ output_options = combined(
     ),
     _option("--audience", None, "`agent` makes text terse.", type=choice("human", "agent")),
 )
-selection_options = combined(
-    click.option("--staged", is_flag=True, help="Review what is staged."),
-    _option("-c --commit", "REV", "Review a commit against its first parent."),
-    _option("--from from_rev", "REV", "Review from the merge base with this revision."),
-    _option("--to to_rev", "REV", "The end of --from's range. [default: HEAD]"),
-)
 review_options = combined(
     engine_options,
     _option(
@@ -159,4 +153,12 @@ review_options = combined(
 detach_options = combined(
     click.option("--detach", is_flag=True, help="Review in the background; see `verify`."),
     click.option("-p", "--preview", is_flag=True, help="Show what would be reviewed, and stop."),
+)
+change_options = combined(
+    click.argument("paths", nargs=-1, type=click.Path(readable=False)),
+    click.option("--staged", is_flag=True, help="Review what is staged."),
+    _option("-c --commit", "REV", "Review a commit against its first parent."),
+    _option("--from from_rev", "REV", "Review from the merge base with this revision."),
+    _option("--to to_rev", "REV", "The end of --from's range. [default: HEAD]"),
+    review_options,
 )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from difflib import get_close_matches
 from types import NoneType, UnionType
 from typing import Annotated, Literal, TypeVar, Union, get_args, get_origin
 
@@ -25,18 +25,11 @@ def to_record(document: object, record: type[Record], where: str) -> Record:
 
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.0) -> str | None:
-    from difflib import get_close_matches
-
     return next(iter(get_close_matches(word, list(choices), 1, cutoff)), None)
 
 
 def key_name(key: object) -> str:
     return re.sub(r"[- ]", "_", str(key).lower())
-
-
-@cache
-def _field_types(record: type[msgspec.Struct]) -> dict[str, object]:
-    return dict(record.__annotations__)
 
 
 def _tidy(value: object, expected: object, where: str, key: str) -> object:
@@ -65,7 +58,7 @@ def _tidy(value: object, expected: object, where: str, key: str) -> object:
 def _tidy_fields(
     table: dict[object, object], record: type[msgspec.Struct], where: str, parent: str
 ) -> dict[str, object]:
-    types = _field_types(record)
+    types = record.__annotations__
     tidied: dict[str, object] = {}
     for key, value in table.items():
         name = key_name(key)

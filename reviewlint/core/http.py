@@ -62,7 +62,7 @@ class HttpClient:
         with self._lock:
             if self._cancelled:
                 raise _cancelled()
-            client = self._client = self._client or _new_client()
+            client = self._client = self._client or _new_client(url)
             self._waiting.add(events)
         deadline = time.monotonic() + timeout
         exchange = (client, method, url, headers, body, deadline, events, self._sockets)
@@ -100,11 +100,15 @@ def host_of(url: str) -> str:
     return urlsplit(url).netloc.rpartition("@")[2]
 
 
-def _new_client() -> "httpx2.Client":
+def _new_client(url: str) -> "httpx2.Client":
+    import ssl
+
     import httpx2
 
     try:
-        return httpx2.Client(limits=httpx2.Limits(max_connections=None))
+        # Plain HTTP needs no authorities, and loading them takes a fifth of a short run.
+        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.startswith("http:") else True
+        return httpx2.Client(verify=verify, limits=httpx2.Limits(max_connections=None))
     except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
         cure = "Check the proxy variables and SSL_CERT_FILE."
         raise TransportError("set-up", f"cannot set up HTTP: {error}. {cure}") from None

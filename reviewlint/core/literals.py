@@ -3,22 +3,19 @@
 from functools import cache
 from typing import Any
 
-from reviewlint.core.limits import MIB
+import re2
 
-# Below this, searching for each word costs less than loading RE2.
-_LONG_TEXT = 1000
+from reviewlint.core.limits import MIB
 
 
 def words_in(text: str, words: tuple[str, ...]) -> set[str]:
-    if len(text) < _LONG_TEXT or not words:
-        return set(filter(text.__contains__, words))
+    if not words:
+        return set()
     return {words[index] for index in _searcher(words).Match(_encoded(text)) or ()}
 
 
 @cache
 def _searcher(words: tuple[str, ...]) -> Any:
-    import re2
-
     options = re2.Options()
     options.literal, options.max_mem = True, 64 * MIB
     options.encoding = re2.Options.Encoding.LATIN1  # byte for byte

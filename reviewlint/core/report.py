@@ -5,12 +5,24 @@ from typing import Literal
 from msgspec import Struct, field
 
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
-from reviewlint.core.surroundings import Surroundings
 
 SCHEMA_VERSION = 1
 
 Mode = Literal["worktree", "staged", "commit", "range", "scan"]
 Source = Literal["pattern", "secret", "model", "sarif"]
+
+
+class Surroundings(Struct, frozen=True):
+    """Lines are given as short digests of their masked text."""
+
+    # The lines that open the blocks around the code, from the inside out.
+    scope: tuple[str, ...]
+    # The nearest line with words on each side; empty at the edge of the file.
+    above: str
+    below: str
+    # How often the code occurs in that scope.
+    twins: int
+    crlf: bool = False
 
 
 class Finding(Struct, frozen=True, kw_only=True):

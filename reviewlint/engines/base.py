@@ -2,7 +2,7 @@
 
 from enum import Enum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -106,3 +106,24 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """End every attempt and connection now, and refuse new ones, with Failure.CANCELLED."""
+
+
+PROBE_SECONDS = 5.0
+
+# `installed` means that nothing is missing, but whether the engine can answer is not known.
+State = Literal["ready", "installed", "logged out", "too old", "not installed", "not set up"]
+
+
+class EngineStatus(Struct, frozen=True, kw_only=True):
+    name: str
+    state: State
+    # One line: a version, or what to do next.
+    detail: str
+    # Where code would be sent.
+    destination: str
+    # Empty unless asked for.
+    models: tuple[str, ...] = ()
+
+    @property
+    def usable(self) -> bool:
+        return self.state in ("ready", "installed")

@@ -7,8 +7,15 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import PendingRequest
 from reviewlint.core.text import decode
-from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
-from reviewlint.engines.status import EngineStatus
+from reviewlint.engines.base import (
+    Engine,
+    EngineError,
+    EngineOptions,
+    EngineStatus,
+    Failure,
+    Reply,
+    Request,
+)
 
 _ID_LENGTH = 12
 

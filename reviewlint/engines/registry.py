@@ -1,12 +1,15 @@
 """What is known of each engine without loading it. Its module offers `create` and `status`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from types import ModuleType
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from reviewlint.core.documents import nearest
 from reviewlint.core.errors import UserError
-from reviewlint.engines.base import Engine, EngineOptions
+from reviewlint.engines.base import Engine, EngineOptions, EngineStatus
 
 # `builtin` is a stage of the pipeline that asks no model, so it has no row here.
 BUILTIN = "builtin"
@@ -65,3 +68,22 @@ def create_engine(options: EngineOptions) -> Engine:
     check_engine_name(options.name)
     engine: Engine = ENGINES[options.name].load().create(options)
     return engine
+
+
+_BUILTIN_STATUS = EngineStatus(
+    name=BUILTIN, state="ready", detail="pattern and secret rules, no model", destination="nowhere"
+)
+
+
+def probe_engines(options: EngineOptions, *, models: bool) -> list[EngineStatus]:
+    """Every engine, `builtin` first. Each module's `status` keeps to PROBE_SECONDS."""
+
+    def probe(name: str) -> EngineStatus:
+        # A model, URL or key belongs to the chosen engine, and must not reach another.
+        bare = replace(options, name=name, model=None, base_url=None, api_key_env=None)
+        own = options if name == options.name else bare
+        status: EngineStatus = ENGINES[name].load().status(own, models=models)
+        return status
+
+    with ThreadPoolExecutor(len(ENGINES)) as pool:
+        return [_BUILTIN_STATUS, *pool.map(probe, ENGINES)]

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from reviewlint.core.change import moved_files
 from reviewlint.core.levels import FailOn
-from reviewlint.core.report import Comparison, FileResult, Finding, Report
+from reviewlint.core.report import Comparison, FileResult, Finding, Manifest, Report
 from reviewlint.core.source import Sources
+from reviewlint.core.text import named_files
 from reviewlint.findings.baseline import has_risen
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.pairing import match_findings
@@ -17,6 +18,16 @@ from reviewlint.findings.placing import finalized
 from reviewlint.findings.unmasking import ValueReader, with_values
 
 Fate = Literal["persisting", "resolved", "not_reviewed"]
+_MUST_AGREE = {
+    "engine": "engine",
+    "model": "model",
+    "effort": "effort",
+    "profile": "profile",
+    "profile_hash": "profile",
+    "rules_hash": "rules",
+    "background_hash": "background",
+    "tool_version": "reviewlint version",
+}
 
 
 class ReviewedFiles(NamedTuple):
@@ -61,6 +72,20 @@ def compare(before: Report, after: Report, fail_on: FailOn, files: ReviewedFiles
             for fate, findings in fates.items()
         }
     )
+
+
+def differences(before: Manifest, now: Manifest) -> list[str]:
+    """What keeps two runs from being parts of one review."""
+    found = {name for key, name in _MUST_AGREE.items() if getattr(before, key) != getattr(now, key)}
+    if edited := edited_files(before.content, now.content):
+        found.add(f"content ({named_files(edited)})")
+    elif before.base != now.base:
+        found.add("base commit")
+    return sorted(found)
+
+
+def edited_files(before: dict[str, str], now: dict[str, str]) -> list[str]:
+    return sorted({path for path, _ in before.items() ^ now.items()})
 
 
 def is_cleared(finding: Finding) -> bool:

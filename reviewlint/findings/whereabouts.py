@@ -8,9 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from reviewlint.core.directives import bare
-from reviewlint.core.report import Finding
+from reviewlint.core.report import Finding, Surroundings
 from reviewlint.core.source import SourceFile, per_source
-from reviewlint.core.surroundings import Surroundings
 from reviewlint.core.text import digest
 
 # Blank lines, comments and preprocessor lines say nothing about nesting.

@@ -5,15 +5,12 @@ import os
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from subprocess import Popen
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.git.process import Git, failure_of
-
-# Later stages read the same files again. Past this much, they ask git again.
-_KEPT_BYTES = 48 * MIB
 
 
 class Objects:
@@ -21,19 +18,16 @@ class Objects:
         self._git = git
         self._process = git.start("cat-file", "--batch")
         self._lock = threading.Lock()
-        self._kept: dict[str, bytes] = {}
-        self._room = _KEPT_BYTES
+        self._readers = ExitStack()
 
     def close(self) -> None:
         self._process.kill()
-        with suppress(OSError), self._process:
+        with suppress(OSError), self._readers, self._process:
             pass
 
     def read(self, oid: str, limit: int = FILE_BYTES) -> bytes:
         """An object's content, cut one byte past the size limit."""
-        if oid in self._kept:
-            return self._kept[oid]
-        return self._keep(oid, self.find(oid, max(limit, FILE_BYTES)))
+        return _content(oid, self.find(oid, max(limit, FILE_BYTES)))
 
     def find(self, name: str, limit: int = FILE_BYTES) -> tuple[str, bytes] | None:
         """The id and content of whatever `name` resolves to."""
@@ -44,7 +38,8 @@ class Objects:
                 return self._exchange(name, limit)
             except BaseException:
                 # Half an answer is left in the pipe, and would be taken for the next one.
-                self.close()
+                self._process.kill()
+                self._readers.enter_context(self._process)
                 self._process = self._git.start("cat-file", "--batch")
                 raise
 
@@ -59,36 +54,26 @@ class Objects:
 
     def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
         """Like `read`, but git works ahead while the caller is busy."""
-        unread = [oid for oid in oids if oid not in self._kept]
-        coming, asked = self._stream(unread) if unread else iter(()), set(unread)
-        return (next(coming) if oid in asked else self._kept[oid] for oid in oids)
-
-    def _stream(self, oids: Sequence[str]) -> Iterator[bytes]:
+        if not oids:
+            return
         with tempfile.TemporaryFile() as names:
             names.write("".join(f"{oid}\n" for oid in oids).encode())
             names.seek(0)
-            process = self._git.start_streaming("cat-file", "--batch", "--buffer", stdin=names)
-
-        def contents() -> Iterator[bytes]:
-            with process:
-                for oid in oids:
-                    yield self._keep(oid, _next_object(process, FILE_BYTES))
-
-        return contents()
-
-    def _keep(self, oid: str, found: tuple[str, bytes] | None) -> bytes:
-        if found is None:
-            raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
-        if len(found[1]) <= min(self._room, FILE_BYTES):
-            self._room -= len(found[1])
-            self._kept[oid] = found[1]
-        return found[1]
+            process = self._git.start("cat-file", "--batch", "--buffer", stdin=names)
+        self._readers.enter_context(process)
+        yield from (_content(oid, _next_object(process, FILE_BYTES)) for oid in oids)
 
     def _exchange(self, name: str, limit: int) -> tuple[str, bytes] | None:
         assert self._process.stdin
         self._process.stdin.write(os.fsencode(name) + b"\n")
         self._process.stdin.flush()
         return _next_object(self._process, limit)
+
+
+def _content(oid: str, found: tuple[str, bytes] | None) -> bytes:
+    if found is None:
+        raise UserError(f"object {oid} is missing from the repository. Run `git fetch`.")
+    return found[1]
 
 
 def _next_object(process: "Popen[bytes]", limit: int) -> tuple[str, bytes] | None:

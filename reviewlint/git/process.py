@@ -2,9 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO
 
@@ -22,7 +20,6 @@ _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
-_WIDE_PIPE_BYTES = 1024 * 1024
 _ENVIRONMENT = {
     "LC_ALL": "C",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -70,45 +67,24 @@ class Git:
             raise UserError("git is not on PATH. Install git 2.32 or later.") from None
 
     def run(self, *args: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
-        return _output_of(self.start(*args), args[0], stdin, allow)
-
-    def run_ahead(self, *args: str) -> Callable[[], bytes]:
-        """Start a command that runs beside others. Call the result, once, for its output."""
-        return partial(_output_of, self.start_streaming(*args), args[0], b"", (0,))
-
-    def start_streaming(
-        self, *args: str, stdin: IO[bytes] | None = None
-    ) -> "subprocess.Popen[bytes]":
-        """With a wide pipe where the system allows one, so that git can work ahead."""
-        process = self.start(*args, stdin=stdin)
-        with suppress(ImportError, AttributeError, OSError):
-            import fcntl
-
-            fcntl.fcntl(process.stdout or -1, fcntl.F_SETPIPE_SZ, _WIDE_PIPE_BYTES)
-        return process
+        with self.start(*args) as process:
+            try:
+                output, errors = process.communicate(stdin)
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode not in allow:
+            raise failure_of(args[0], errors)
+        return output
 
     def stream(self, *args: str) -> Iterator[bytes]:
         """The lines of an output that may be too large to hold."""
-        with self.start_streaming(*args) as process:
+        with self.start(*args) as process:
             assert process.stdout and process.stderr
             yield from process.stdout
             errors = process.stderr.read()
         if process.returncode:
             raise failure_of(args[0], errors)
-
-
-def _output_of(
-    process: "subprocess.Popen[bytes]", command: str, stdin: bytes, allow: tuple[int, ...]
-) -> bytes:
-    with process:
-        try:
-            output, errors = process.communicate(stdin)
-        except BaseException:
-            process.kill()
-            raise
-    if process.returncode not in allow:
-        raise failure_of(command, errors)
-    return output
 
 
 def failure_of(command: str, stderr: bytes) -> GitError:

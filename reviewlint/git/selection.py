@@ -39,13 +39,10 @@ class Change:
         # The commit whose policy judges the change.
         self.target: str | None = None
         self.snapshot = Snapshot()
-        trusted = self._find_ends()
+        # Where policy comes from when the change is not trusted: None in the local modes.
+        self.trusted_tree = self._find_ends()
         self.base = pinned_base or self.base
         self.tree = GitTree(workspace, self.head)
-        # Where policy comes from when the change is not trusted: None in the local modes.
-        self.trusted_tree = trusted
-        if policy_tree := trusted or (self.tree if selection.mode == "staged" else None):
-            policy_tree.list_ahead()
         # Renames are found in the whole change, before it is narrowed.
         self.all_files = changed_files(workspace, self.base or workspace.empty_tree, self.head)
         if self.snapshot.edited_submodules and selection.mode == "worktree":

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -29,18 +29,10 @@ class GitTree:
         self.paths_asked: set[str] = set()
         self._listed: dict[str, frozenset[str]] = {}
 
-    def list_ahead(self) -> None:
-        """For a tree that is sure to be read: git lists it while other work goes on."""
-        _ = self._listing
-
-    @cached_property
-    def _listing(self) -> Callable[[], bytes]:
-        command = ("ls-tree", "-r", "-z", self._revision) if self._revision else ("ls-files", "-sz")
-        return self._workspace.git.run_ahead(*command)
-
     @cached_property
     def _entries(self) -> dict[str, str]:
-        parts = (record.partition("\t") for record in text_records(self._listing()))
+        command = ("ls-tree", "-r", "-z", self._revision) if self._revision else ("ls-files", "-sz")
+        parts = (line.partition("\t") for line in text_records(self._workspace.git.run(*command)))
         return {path: details for details, _, path in parts}
 
     def without(self, paths: Container[str]) -> "GitTree":

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Manifest, Report, Selection
-from reviewlint.findings.manifests import edited_files
+from reviewlint.findings.comparison import edited_files
 from reviewlint.git.commits import find_commit, is_ancestor
 from reviewlint.git.repository import Project
 from reviewlint.git.selection import Change

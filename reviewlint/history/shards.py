@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from reviewlint.core.errors import UserError
 from reviewlint.core.levels import FailOn, rank
 from reviewlint.core.report import FileResult, Report, Usage
+from reviewlint.findings.comparison import differences
 from reviewlint.findings.duplicates import merge_duplicates, sorted_out
-from reviewlint.findings.manifests import differences
 
 
 def merge_reports(

@@ -11,17 +11,21 @@ from reviewlint.changeset.skips import is_secret_file
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
 from reviewlint.core.literals import words_in
 from reviewlint.core.report import Finding
+from reviewlint.core.secrets import mask
 from reviewlint.core.source import Sources
 from reviewlint.core.text import digest, named_files
 from reviewlint.findings.placing import on_lines
+from reviewlint.findings.suppression import directives_in
 from reviewlint.git.versions import Version, read_ahead
-from reviewlint.linting.caveats import may_be_misread, notes_on_suppressions
 from reviewlint.policy.policy import Policy
 from reviewlint.policy.rule_names import RuleNames
 from reviewlint.ruleset.applying import Hit, Subject
 from reviewlint.ruleset.layering import RuleSet
 from reviewlint.ruleset.records import Rule
 from reviewlint.syntax.search import PatternError
+
+# Prose shows suppressions as examples.
+_DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", ".txt")
 
 
 class StaticFailure(Exception):
@@ -125,3 +129,23 @@ def _findings(
             fingerprint = digest(finding.fingerprint, secret.digest)
             finding = replace(finding, fingerprint=fingerprint, value_digests=(secret.digest,))
         yield finding
+
+
+def notes_on_suppressions(file: ChangedFile, version: Version, names: RuleNames) -> Iterator[str]:
+    if file.skip or file.path.endswith(_DOCUMENTS) or "reviewlint:" not in version.text.lower():
+        return
+    for directive in directives_in(version.lines):
+        where = f"{file.path}:{directive.line}: this suppression"
+        if not directive.names and not directive.whole_file:
+            yield f"{where} names nothing. Put a rule's id in brackets after `ignore`."
+        for name in sorted(directive.names):
+            if problem := names.problem_in_suppression(mask(name[:100]), file.path):
+                yield f"{where} {problem}"
+
+
+def may_be_misread(file: ChangedFile, version: Version) -> bool:
+    """In Shift JIS and its like, half of a character can pass for a backslash or a bracket."""
+    if file.skip or not version.has_undecodable_bytes:
+        return False
+    added = (version.lines[n - 1] for edit in file.change.edits for n in edit.added)
+    return file.language is not None or any("\ufffd" in line for line in added)

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Manifest, Report
 from reviewlint.core.source import SourceFile
+from reviewlint.findings.comparison import differences
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
-from reviewlint.findings.manifests import differences
 from reviewlint.findings.placing import on_lines, on_removed_code
 from reviewlint.findings.suggestions import Fit, refit_suggestion
 from reviewlint.findings.whereabouts import present_start

@@ -9,7 +9,7 @@ from reviewlint.core.globs import matches
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import digest, shown_path
-from reviewlint.findings.manifests import edited_files
+from reviewlint.findings.comparison import edited_files
 from reviewlint.git.repository import Project
 from reviewlint.llm.asking import Question
 from reviewlint.report.store import ReportStore

@@ -1,12 +1,10 @@
 """What surrounds a line break, according to a grammar."""
 
 from bisect import bisect_left
-from typing import TYPE_CHECKING
+
+from ast_grep_py import SgNode
 
 from reviewlint.syntax.search import parse
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 # Stands last among the kinds when the break is part of a single token.
 TOKEN = "<token>"
@@ -29,7 +27,7 @@ class Breaks:
 
 
 class _Branch:
-    def __init__(self, node: "SgNode") -> None:
+    def __init__(self, node: SgNode) -> None:
         place = node.range()
         self.node, self.first, self.last = node, place.start.line + 1, place.end.line + 1
         self._children: list[_Branch] | None = None

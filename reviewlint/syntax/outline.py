@@ -2,15 +2,14 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from ast_grep_py import SgNode
 
 from reviewlint.core.limits import OUTLINE_LINES
 from reviewlint.core.source import SourceFile, per_source
 from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.search import PatternError, parse, search, span_of
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 # The node kinds of all grammars together; each grammar knows a few of them.
 _DEFINITION_KINDS = """
@@ -68,11 +67,11 @@ def _known_kinds(language: str, kinds: str) -> list[str]:
     return known
 
 
-def _nodes(root: "SgNode", kinds: list[str]) -> list["SgNode"]:
+def _nodes(root: SgNode, kinds: list[str]) -> list[SgNode]:
     return root.find_all(any=[{"kind": kind} for kind in kinds]) if kinds else []
 
 
-def _definition(node: "SgNode") -> Definition | None:
+def _definition(node: SgNode) -> Definition | None:
     kind, body = node.kind(), node.field("body")
     is_callable = bool(_CALLABLE.search(kind))
     if kind in _VARIABLE_KINDS:
@@ -91,7 +90,7 @@ def _definition(node: "SgNode") -> Definition | None:
     return Definition(name, lines, range(lines.start, last), is_callable)
 
 
-def _name(node: "SgNode") -> str | None:
+def _name(node: SgNode) -> str | None:
     named = node
     while inner := named.field("name") or named.field("declarator") or named.field("left"):
         named = inner
@@ -102,7 +101,7 @@ def _name(node: "SgNode") -> str | None:
     return words[-1] if words else None
 
 
-def _lines(node: "SgNode") -> range:
+def _lines(node: SgNode) -> range:
     span = span_of(node)
     ends_with_newline = span.end_column == 1 and span.end_line > span.start_line
     return range(span.start_line, span.end_line + (not ends_with_newline))

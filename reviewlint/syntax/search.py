@@ -1,9 +1,8 @@
 """Structural search."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+from ast_grep_py import SgNode, SgRoot
 
 
 class Span(NamedTuple):
@@ -19,13 +18,11 @@ class PatternError(Exception):
     """ast-grep cannot use the pattern in this language."""
 
 
-def parse(text: str, language: str) -> "SgNode":
-    from ast_grep_py import SgRoot
-
+def parse(text: str, language: str) -> SgNode:
     return SgRoot(text, language).root()
 
 
-def search(root: "SgNode", config: Any) -> list[Span]:
+def search(root: SgNode, config: Any) -> list[Span]:
     """Every match of an ast-grep configuration: `rule`, `constraints` and `utils`."""
     try:
         return [span_of(node) for node in root.find_all(config)]
@@ -33,7 +30,7 @@ def search(root: "SgNode", config: Any) -> list[Span]:
         raise PatternError(" ".join(str(error).split("Stack backtrace")[0].split())) from None
 
 
-def span_of(node: "SgNode") -> Span:
+def span_of(node: SgNode) -> Span:
     place = node.range()
     return Span(
         place.start.line + 1, place.start.column + 1, place.end.line + 1, place.end.column + 1

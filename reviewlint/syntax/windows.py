@@ -6,12 +6,11 @@ searched in windows, each parsed with the text around the block and the statemen
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from ast_grep_py import SgNode
 
 from reviewlint.syntax.search import Span, parse, search
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
 
 WIDEST_BLOCK = 1000
 _STATEMENTS = 250
@@ -21,7 +20,7 @@ _LINES_AROUND = 1000
 
 
 class _Window(NamedTuple):
-    root: "SgNode"
+    root: SgNode
     # The line numbers, in the file, of the window's lines, and those whose matches it reports.
     lines: list[int]
     own: range
@@ -44,7 +43,7 @@ class Searchable:
         ]
 
 
-def _windows(root: "SgNode", rows: list[str], language: str) -> Iterator[_Window]:
+def _windows(root: SgNode, rows: list[str], language: str) -> Iterator[_Window]:
     starts = _statement_starts(root)
     if len(starts) <= WIDEST_BLOCK or starts[0] + len(rows) - starts[-1] > _LINES_AROUND:
         return
@@ -57,7 +56,7 @@ def _windows(root: "SgNode", rows: list[str], language: str) -> Iterator[_Window
         yield _Window(parse("\n".join(rows[line - 1] for line in lines), language), lines, own)
 
 
-def _statement_starts(node: "SgNode") -> list[int]:
+def _statement_starts(node: SgNode) -> list[int]:
     """The lines on which a statement starts afresh, in the block that holds most of the file."""
     while 0 < len(children := node.named_children()) <= WIDEST_BLOCK:
         node = max(children, key=lambda child: child.range().end.line - child.range().start.line)

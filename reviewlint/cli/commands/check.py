@@ -4,15 +4,13 @@ from typing import Any
 
 import click
 
-from reviewlint.cli.options import detach_options, review_options, selection_options
+from reviewlint.cli.options import change_options, detach_options
 from reviewlint.cli.running import change_request, run_request
 from reviewlint.core.environment import Environment
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, type=click.Path(readable=False))
-@selection_options
-@review_options
+@change_options
 @detach_options
 def command(**options: Any) -> int:
     """Review a change, and gate on it.

@@ -6,8 +6,8 @@ from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.terminal import emit, wants_color
 from reviewlint.config.layers import user_settings
 from reviewlint.core.environment import Environment
-from reviewlint.engines.probe import probe_engines
-from reviewlint.engines.status import EngineStatus
+from reviewlint.engines.base import EngineStatus
+from reviewlint.engines.registry import probe_engines
 from reviewlint.git.repository import Project
 from reviewlint.llm.session import engine_options
 from reviewlint.report.formats import Style

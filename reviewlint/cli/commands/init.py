@@ -14,9 +14,8 @@ from reviewlint.config.layers import user_settings
 from reviewlint.config.settings import Settings
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
-from reviewlint.engines.probe import probe_engines
-from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name
-from reviewlint.engines.status import EngineStatus
+from reviewlint.engines.base import EngineStatus
+from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name, probe_engines
 from reviewlint.llm.session import engine_options as options_of
 from reviewlint.onboarding import starter_files
 from reviewlint.onboarding.user_config import save_engine

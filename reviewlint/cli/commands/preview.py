@@ -4,16 +4,14 @@ from typing import Any
 
 import click
 
-from reviewlint.cli.options import review_options, selection_options
+from reviewlint.cli.options import change_options
 from reviewlint.cli.previewing import show_preview
 from reviewlint.cli.running import change_request
 from reviewlint.core.environment import Environment
 
 
 @click.command("preview")
-@click.argument("paths", nargs=-1, type=click.Path(readable=False))
-@selection_options
-@review_options
+@change_options
 def command(**options: Any) -> int:
     """Show what `check` would review, and ask no model.
 

@@ -1,9 +1,7 @@
 """Anthropic's Messages API."""
 
 from reviewlint.engines.apis.api_engine import ApiEngine, Json, token_count
-from reviewlint.engines.apis.api_status import api_status
-from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
-from reviewlint.engines.status import EngineStatus
+from reviewlint.engines.base import EngineError, Failure, Reply, Request
 
 # Thinking counts toward this.
 _OUTPUT_TOKENS = 16_000
@@ -11,6 +9,7 @@ _OUTPUT_TOKENS = 16_000
 
 class Anthropic(ApiEngine):
     default_base_url = "https://api.anthropic.com"
+    models_path = "/models?limit=1000"
     base_url_variable = "ANTHROPIC_BASE_URL"
 
     @property
@@ -56,11 +55,5 @@ class Anthropic(ApiEngine):
         raise EngineError(Failure.INVALID, f"the reply stopped with `{stop}`", spent=reply)
 
 
-def create(options: EngineOptions) -> Engine:
-    engine = Anthropic(options)
-    engine.check_ready("anthropic")
-    return engine
-
-
-def status(options: EngineOptions, *, models: bool) -> EngineStatus:
-    return api_status(Anthropic, options, "/models?limit=1000" if models else None)
+create = Anthropic.create
+status = Anthropic.status

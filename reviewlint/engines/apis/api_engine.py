@@ -5,14 +5,24 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.http import HttpClient, Response, TransportError, advice_on, host_of
 from reviewlint.core.secrets import MASK
-from reviewlint.core.text import decode
-from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.core.text import decode, one_line
+from reviewlint.engines.base import (
+    PROBE_SECONDS,
+    EngineError,
+    EngineOptions,
+    EngineStatus,
+    Failure,
+    Reply,
+    Request,
+)
 from reviewlint.engines.diagnosis import classify, needs_login, requested_pause
 from reviewlint.engines.registry import ENGINES
 
@@ -37,6 +47,7 @@ class ApiEngine:
 
     default_base_url: str
     base_url_variable: str
+    models_path: str
 
     def __init__(self, options: EngineOptions) -> None:
         self.model, variable = options.model, options.environment.get
@@ -63,7 +74,33 @@ class ApiEngine:
     def read(self, answer: Json, request: Request) -> Reply:
         raise NotImplementedError
 
-    def check_ready(self, name: str) -> None:
+    @classmethod
+    def status(cls, options: EngineOptions, *, models: bool) -> EngineStatus:
+        """The server is contacted only for `models`, and only with a key or a chosen base URL."""
+        status = EngineStatus(name=options.name, state="ready", detail="", destination="nowhere")
+        try:
+            status = replace(status, destination=cls(options).host)
+            engine = cls.create(replace(options, model="any"))  # the user may be here to choose it
+            detail = (
+                f"key in {engine.key_variable}" if engine.key else "your own server, with no key"
+            )
+            return replace(status, detail=detail, models=engine._models() if models else ())
+        except UserError as error:
+            return replace(status, state="not set up", detail=one_line(str(error)))
+        except EngineError as error:
+            return replace(status, state="installed", detail=str(error))
+
+    def _models(self) -> tuple[str, ...]:
+        listed = self.exchange(self.url(self.models_path), None, PROBE_SECONDS).get("data")
+        entries = listed if isinstance(listed, list) else []
+        return tuple(one_line(str(e["id"])) for e in entries if isinstance(e, dict) and "id" in e)
+
+    @classmethod
+    def create(cls, options: EngineOptions) -> Self:
+        (engine := cls(options))._check_ready(options.name)
+        return engine
+
+    def _check_ready(self, name: str) -> None:
         # A server of the user's own may need no key, unless they have named one.
         if not self.key and (self._key_is_named or self.host == host_of(self.default_base_url)):
             variable = self.key_variable if self.key_variable.isupper() else "`api_key_env`"

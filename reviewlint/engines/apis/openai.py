@@ -4,9 +4,7 @@ import re
 
 from reviewlint.core.text import estimate_tokens
 from reviewlint.engines.apis.api_engine import ApiEngine, Json, token_count
-from reviewlint.engines.apis.api_status import api_status
-from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
-from reviewlint.engines.status import EngineStatus
+from reviewlint.engines.base import EngineError, Failure, Reply, Request
 
 _COMMON_CONTEXT_SIZES = tuple(2**power for power in range(9, 18))
 _SMALLEST_CUSTOM_CONTEXT = 1500
@@ -14,6 +12,7 @@ _SMALLEST_CUSTOM_CONTEXT = 1500
 
 class OpenAI(ApiEngine):
     default_base_url = "https://api.openai.com/v1"
+    models_path = "/models"
     base_url_variable = "OPENAI_BASE_URL"
 
     @property
@@ -66,16 +65,6 @@ class OpenAI(ApiEngine):
         return reply
 
 
-def create(options: EngineOptions) -> Engine:
-    engine = OpenAI(options)
-    engine.check_ready("openai")
-    return engine
-
-
-def status(options: EngineOptions, *, models: bool) -> EngineStatus:
-    return api_status(OpenAI, options, "/models" if models else None)
-
-
 def _is_llama_cpp(answer: Json) -> bool:
     """It signs a reply with its build and commit, and refuses a prompt that does not fit."""
     return bool(re.fullmatch(r"b\d+-[0-9a-f]+", str(answer.get("system_fingerprint"))))
@@ -89,3 +78,7 @@ def _prompt_was_cut(request: Request, tokens_read: int, answer: Json) -> bool:
     if answer.get("system_fingerprint") == "fp_ollama":
         return 0 < tokens_read < 0.75 * expected  # it keeps half of the context, of whatever size
     return _SMALLEST_CUSTOM_CONTEXT <= tokens_read < expected / 2
+
+
+create = OpenAI.create
+status = OpenAI.status

@@ -11,13 +11,21 @@ from typing import ClassVar, Protocol
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import REPLY_BYTES
 from reviewlint.core.text import decode, one_line
-from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.base import (
+    PROBE_SECONDS,
+    EngineError,
+    EngineOptions,
+    EngineStatus,
+    Failure,
+    Reply,
+    Request,
+    State,
+)
 from reviewlint.engines.diagnosis import needs_login, rejected_argument
 from reviewlint.engines.programs.inheritance import ESSENTIAL, find_program, inherit, name_matches
 from reviewlint.engines.programs.launching import Launch, Output
 from reviewlint.engines.programs.program import ProgramEngine, last_complaint
 from reviewlint.engines.registry import ENGINES
-from reviewlint.engines.status import PROBE_SECONDS, EngineStatus, State
 
 VersionNumber = tuple[int, ...]
 

@@ -7,7 +7,15 @@ import sys
 from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import one_line
-from reviewlint.engines.base import EngineError, EngineOptions, Failure, Reply, Request
+from reviewlint.engines.base import (
+    EngineError,
+    EngineOptions,
+    EngineStatus,
+    Failure,
+    Reply,
+    Request,
+    State,
+)
 from reviewlint.engines.programs.inheritance import find_program, inherit, name_matches
 from reviewlint.engines.programs.launching import Output
 from reviewlint.engines.programs.private_directory import PrivateDirectory
@@ -18,7 +26,6 @@ from reviewlint.engines.programs.program import (
     whole_prompt,
 )
 from reviewlint.engines.programs.providers import provider_variables
-from reviewlint.engines.status import EngineStatus, State
 
 _SECRETS = ("*TOKEN", "*SECRET*", "*PASSWORD*", "*_KEY", "*_KEY_ID", "SSH_AUTH_SOCK")
 # EX_TEMPFAIL of sysexits.h, and a shell's "cannot execute" and "not found".

@@ -25,6 +25,19 @@ class Surroundings(Struct, frozen=True):
     crlf: bool = False
 
 
+class Evidence(Struct, frozen=True):
+    """Another place that helps to prove a finding."""
+
+    path: str
+    start_line: int
+    end_line: int
+    # Whole source lines, masked.
+    code: str
+    note: str
+    # The change removed `code`, and the lines are the nearest that survive.
+    removed: bool = False
+
+
 class Finding(Struct, frozen=True, kw_only=True):
     rule_id: str
     path: str | None = None
@@ -38,7 +51,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     priority: str = ""
     category: Category
     confidence: Confidence = "high"
+    # A model's finding may have one short line that sums it up, and evidence.
+    title: str | None = None
     content: str
+    evidence: tuple[Evidence, ...] = ()
     # Whole source lines, masked; the suggestion replaces exactly these.
     existing_code: str | None = None
     suggestion_code: str | None = None

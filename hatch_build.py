@@ -17,7 +17,7 @@ class BuiltinRulesHook(BuildHookInterface):
         rules = Path(self.root, "rules")
         packaged = Path("reviewlint", "_builtin_rules")
         include = build_data["force_include"]
-        for path in rules.glob("*/*.md"):
+        for path in rules.glob("profiles/*.md"):
             include[str(path)] = str(packaged / path.relative_to(rules))
         for path in rules.glob("patterns/*.yaml"):
             compiled = Path(self._scratch.name, f"{path.stem}.json")

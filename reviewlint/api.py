@@ -12,7 +12,7 @@ from reviewlint.git.selection import Change
 from reviewlint.llm.session import ModelSession
 from reviewlint.report.store import ReportStore
 from reviewlint.review.events import Subscriber
-from reviewlint.review.explaining import notes_on_drift, question_about
+from reviewlint.review.explaining import answer_about, notes_on_drift
 from reviewlint.review.materials import open_materials
 from reviewlint.review.pipeline import ReviewRun
 from reviewlint.review.planning import Plan, make_plan
@@ -64,7 +64,7 @@ def explain(
             asker = models.asker()
             for line in (f"Asking engine {asker.description}.", *notes_on_drift(report, materials)):
                 tell(line)
-            return asker.ask(question_about(report, materials, text, finding)).answer
+            return answer_about(report, materials, asker, text, finding)
 
 
 def _refuse_empty_checkout(change: Change) -> None:

@@ -79,7 +79,7 @@ class Filter:
     ) -> None:
         """`tree` is the version under review."""
         self._rules = rules
-        self._attributes = attributes
+        self.attributes = attributes
         self._tree = tree
         self._withholding = withholding or Withholding()
 
@@ -90,7 +90,7 @@ class Filter:
         excluded = {file.path for file in change.files if self._rules.excluded_by(file.path)}
         decided = [ChangedFile(file, EXCLUDED) for file in change.files if file.path in excluded]
         others = [file for file in change.files if file.path not in excluded]
-        self._attributes.prepare(path for f in others for path in (f.path, f.old_path) if path)
+        self.attributes.prepare(path for f in others for path in (f.path, f.old_path) if path)
         for diff in read_diffs(change, others):
             file = self._decided(diff, with_hunks, bool(change.against_incoming))
             if file.skip == GENERATED and self._is_new_claim(file.change, change):
@@ -118,7 +118,7 @@ class Filter:
         """Only the file itself says that it is generated, and nobody has accepted that yet."""
         is_scan = change.selection.mode == "scan"
         is_new = file.path in change.snapshot.untracked if is_scan else file.old is None
-        return is_new and GENERATED not in self._attributes.of(file.path)
+        return is_new and GENERATED not in self.attributes.of(file.path)
 
     def skip_of(self, blob: Blob, version: Version) -> str | None:
         """Why one version of a file would be withheld from a model."""
@@ -179,7 +179,7 @@ class Filter:
             return EXCLUDED
         if is_secret_file(path):
             return SECRET_FILE
-        declared = self._attributes.of(path)
+        declared = self.attributes.of(path)
         skip = next((reason for reason, value in declared.items() if value), None)
         skip = skip or skip_by_name(path, self._tree)
         return self._unless_overruled(path, skip)
@@ -189,7 +189,7 @@ class Filter:
         return skip if skip in (BINARY, LFS_POINTER) else self._unless_overruled(path, skip)
 
     def _unless_overruled(self, path: str, skip: str | None) -> str | None:
-        if skip and self._attributes.of(path).get(skip, True) and not self._rules.included_by(path):
+        if skip and self.attributes.of(path).get(skip, True) and not self._rules.included_by(path):
             return skip
         return None
 

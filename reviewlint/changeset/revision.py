@@ -1,16 +1,17 @@
 """The version under review, as later stages read it: filtered and masked."""
 
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 
 from reviewlint.changeset.filter import ChangedFile, Filter
 from reviewlint.changeset.skips import is_secret_file
 from reviewlint.core.change import Blob, FileChange, moved_files
-from reviewlint.core.errors import PolicyError
+from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask, mask_values, mask_versions
 from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
 from reviewlint.git.selection import Change
+from reviewlint.git.trees import GitTree
 from reviewlint.git.versions import Version
 
 _SOURCES_KEPT = 256
@@ -22,23 +23,46 @@ class Revision:
         self.files = {file.path: file for file in files}
         self._filter = file_filter
         self.source = lru_cache(_SOURCES_KEPT)(self._source)
+        self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
+        self._withholds = cache(self._read_withholds)
 
     def version(self, blob: Blob | None) -> Version:
         return Version(self.change.workspace, blob)
 
-    def visible(self, path: str) -> SourceFile | None:
+    def tree(self, *, old: bool) -> GitTree:
+        return self._base_tree if old else self.change.tree
+
+    def visible(self, path: str, *, old: bool = False) -> SourceFile | None:
         """A file that a model may see: a selected one, or a tracked one that passes the filter."""
-        if path in self.files and self.files[path].is_selected:
+        if not old and path in self.files and self.files[path].is_selected:
             return self.source(path)
-        blob = self.change.tree.blob(path)
-        if blob is None or path in self.change.snapshot.untracked:
+        blob = self.tree(old=old).blob(path)
+        if blob is None or path in self.change.snapshot.untracked or self._withholds(blob):
             return None
-        version = self.version(blob)
+        return self._old_source(blob) if old else self.source(path)
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """Before `visible` is asked about many files."""
+        self._filter.attributes.prepare(paths)
+
+    @cached_property
+    def _base_tree(self) -> GitTree:
+        return GitTree(self.change.workspace, self.change.base or self.change.workspace.empty_tree)
+
+    def _read_withholds(self, blob: Blob) -> bool:
         try:
-            withheld = self._filter.withholds(blob, version)
-        except PolicyError:  # rules that no changed file needed, and that may exclude this one
+            return self._filter.withholds(blob, self.version(blob))
+        except UserError:  # a missing object, or broken rules that may exclude this file
+            return True
+
+    def _read_old_source(self, blob: Blob) -> SourceFile | None:
+        """A secret that only the new version shows to be one is masked here too."""
+        moved = next((f for f in self.change.all_files if f.old_path == blob.path), None)
+        new = self.change.tree.blob(moved.path if moved else blob.path)
+        if new and new != blob and self._withholds(new):
             return None
-        return None if withheld else self.source(path)
+        texts = (self.version(one).text for one in (blob, new if new != blob else None))
+        return masked_source(FileChange(blob.path, blob, blob), *texts)
 
     def renames(self, earlier_content: Mapping[str, str]) -> dict[str, str]:
         """Old paths to new: git's renames, and files of an earlier run that have moved since."""

@@ -1,76 +1,74 @@
-"""More of a changed file: the definitions that enclose its edits, and its imports."""
+"""What surrounds a line: its function, and the definitions around that."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import chain
 
-from reviewlint.changeset.rows import Hunks, lines_shown
+from reviewlint.changeset.rows import Hunks, lines_shown, widened
 from reviewlint.core.source import SourceFile, per_source
-from reviewlint.core.text import BYTES_PER_TOKEN
+from reviewlint.core.text import estimate_tokens
 from reviewlint.syntax.outline import Definition, outline
 
-_LONGEST_DEFINITION = 120
-_WINDOW = 25
-_GUTTER_BYTES = 7
-_HEADER_BYTES = 40
-
-# Lines of files, by path.
-Excerpts = dict[str, list[range]]
-Found = tuple[SourceFile, list[range]]
+_WINDOW = 20
+_LONGEST_SHOWN = 150
 
 
-class ContextBudget:
-    """Chooses the lines to add to a prompt. None that it already shows is chosen again."""
-
-    def __init__(self, tokens: int, shown: Iterable[tuple[str, Hunks]]) -> None:
-        self.excerpts: Excerpts = {}
-        self._bytes = tokens * BYTES_PER_TOKEN
-        self._shown: dict[str, set[int]] = defaultdict(set)
-        for path, hunks in shown:
-            self._shown[path].update(*map(lines_shown, hunks))
-
-    def fill(self, offers: Iterable[Found], tokens: int) -> None:
-        """Take what fits into `tokens`, in the order offered."""
-        floor = max(0, self._bytes - tokens * BYTES_PER_TOKEN)
-        for source, ranges in offers:
-            shown = self._shown[source.path]
-            fresh = {n for lines in ranges for n in lines if 0 < n <= len(source.lines)} - shown
-            size = sum(len(source.quote(n, n).encode()) + _GUTTER_BYTES for n in fresh)
-            size += 0 if source.path in self.excerpts else len(source.path) + _HEADER_BYTES
-            if fresh and size <= self._bytes - floor:
-                self._bytes -= size
-                shown |= fresh
-                self.excerpts.setdefault(source.path, []).extend(range(n, n + 1) for n in fresh)
-
-
-def enclosing_definition(source: SourceFile, lines: range) -> Definition | None:
-    """The innermost one that is more than the lines themselves."""
-    around = (
-        definition
-        for definition in _definitions_by_line(source).get(lines.start, ())
-        if lines.stop <= definition.lines.stop and len(definition.lines) > max(len(lines), 3)
-    )
-    return min(around, key=lambda definition: len(definition.lines), default=None)
+def definitions_at(source: SourceFile, line: int) -> list[Definition]:
+    """From the outside in."""
+    return _definitions_by_line(source).get(line, [])
 
 
 @per_source
 def _definitions_by_line(source: SourceFile) -> dict[int, list[Definition]]:
     by_line = defaultdict(list)
-    for definition in outline(source).definitions:
-        for number in definition.lines if len(definition.lines) > 3 else ():
+    for definition in outline(source):
+        for number in definition.lines:
             by_line[number].append(definition)
     return by_line
 
 
-def surroundings(source: SourceFile, lines: range) -> list[range]:
-    """The enclosing definition; of a long one, its signature and what is near the lines."""
-    definition = enclosing_definition(source, lines)
-    if definition and len(definition.lines) <= _LONGEST_DEFINITION:
-        return [definition.lines]
-    window = range(lines.start - _WINDOW, lines.stop + _WINDOW)
-    return [definition.signature, window] if definition else [window]
+def surroundings(source: SourceFile, lines: range, longest: int) -> list[range]:
+    """The enclosing function; of a longer one, its signature and what is near the lines."""
+    around = [
+        definition
+        for definition in definitions_at(source, lines.start)
+        if lines.stop <= definition.lines.stop and len(definition.lines) > 3
+    ]
+    # A closure means little without the function that it is in.
+    functions = [definition for definition in around if definition.is_callable] or around[-1:]
+    if whole := next((one for one in functions if len(one.lines) <= longest), None):
+        return [whole.lines]
+    outer = functions[-1].lines if functions else range(1, len(source.lines) + 1)
+    near = range(max(outer.start, lines.start - _WINDOW), min(outer.stop, lines.stop + _WINDOW))
+    return [*(one.signature for one in functions[-1:]), near]
 
 
-def edited_lines(source: SourceFile, within: range) -> list[range]:
+def with_enclosing_functions(
+    parts: Sequence[tuple[SourceFile | None, Hunks]], tokens: int
+) -> list[Hunks]:
+    """Each file's hunks, widened. The cheapest come first, so that the room reaches most edits."""
+    shown = [set(chain(*map(lines_shown, hunks))) for _, hunks in parts]
+    offers = [
+        (at, source, set(chain(*surroundings(source, lines, _LONGEST_SHOWN))))
+        for at, (source, hunks) in enumerate(parts)
+        if source and source.change.old and source.lines
+        for lines in _edited_lines(source, lines_shown(*hunks))
+    ]
+    wanted: list[list[range]] = [[] for _ in parts]
+    for at, source, numbers in sorted(offers, key=lambda offer: len(offer[2] - shown[offer[0]])):
+        fresh = numbers - shown[at]
+        size = estimate_tokens("".join(f"{n} {source.quote(n, n)}\n@@" for n in fresh))
+        if size <= tokens:
+            tokens -= size
+            shown[at] |= fresh
+            wanted[at] += [range(n, n + 1) for n in fresh]
+    return [
+        widened(hunks, source, more) if source else hunks
+        for (source, hunks), more in zip(parts, wanted, strict=True)
+    ]
+
+
+def _edited_lines(source: SourceFile, within: range) -> list[range]:
     """Each edit among the lines `within`; for a removal, the line that follows it."""
     return [
         range(

@@ -1,141 +1,228 @@
-"""Code from other places in the revision: definitions, callers, and files that a reply names."""
+"""Answer a model's look-ups. Every answer says whether it is all there is."""
 
 import re
+import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate, chain, groupby, islice
+from typing import Literal
 
-from reviewlint.changeset.revision import Revision
-from reviewlint.context.enclosing import Found, enclosing_definition
-from reviewlint.core.source import SourceFile, per_source
-from reviewlint.git.repository import with_parents
-from reviewlint.syntax.languages import extensions_of, language_of
+from msgspec import Struct
+
+from reviewlint.changeset.rows import Hunks, lines_shown, rendered, widened
+from reviewlint.context.corpus import Corpus
+from reviewlint.context.definitions import Name, find_definitions
+from reviewlint.context.enclosing import definitions_at, surroundings
+from reviewlint.context.mentions import Use, find_lines, find_references
+from reviewlint.context.sweep import Sweep, compiled
+from reviewlint.core.errors import UserError
+from reviewlint.core.globs import matches
+from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
+from reviewlint.core.text import as_data, count, estimate_tokens, one_line, shown_path
 from reviewlint.syntax.outline import outline
 
-_NAMES_SEARCHED = 30
-_FILES_PARSED_PER_NAME = 4
-_DEFINITIONS_PER_NAME = 2
-_CALLERS_PER_NAME = 4
-_DEFINITION_LINES = 60
-_FILE_LINES = (300, 150, 50)
-_RELATED = [("javascript", "typescript", "tsx"), ("c", "cpp"), ("java", "kotlin", "scala")]
-_CALL = re.compile(r"\b([A-Za-z_]\w{2,})(?=[!?]?(?:<[\w, ]*>)?\()")
-_NOT_CALLS = frozenset(
-    """
-    for while switch catch return sizeof typeof func function def and not new super self this
-    len str int print range list dict set get append push map assert expect require
-    """.split()
-)
-_DEFINING = r"\b(?:def|func|function|fn|fun|class|struct|interface|enum|type|trait|const|define)\b"
+LookupKind = Literal["definition", "references", "search", "read"]
+
+_SECONDS = 10.0
+_LEAST_TOKENS = 150
+# A list of lines needs less room than a function does.
+_LIST_TOKENS = 800
+_DEFINITIONS_SHOWN = 3
+_LINE_LENGTH = 160
+_LONGEST_FUNCTION = 400
+_WORTH_OMITTING = 8
+_WITHHELD = "Excluded, secret, generated and vendored files are withheld."
 
 
-def called_names(code: Iterable[str]) -> list[str]:
-    """Most used first, then longest, since a long name is more likely the project's own."""
-    calls = Counter(name for line in code for name in _CALL.findall(line) if name not in _NOT_CALLS)
-    return sorted(calls, key=lambda name: (-calls[name], -len(name), name))[:_NAMES_SEARCHED]
+class Lookup(Struct, frozen=True, omit_defaults=True):
+    kind: LookupKind
+    query: str | None = None
+    path: str | None = None
+    lines: str | None = None
+    old: bool = False
 
 
-@per_source
-def changed_signatures(source: SourceFile) -> list[str]:
-    """Names whose definition the change removed, renamed or gave another signature."""
-    if not any(edit.old_count for edit in source.change.edits):
-        return []
-    removed = {line for edit in source.change.edits for line in edit.removed}
-    before = outline(SourceFile(source.change, source.old_lines)).definitions
-    names_before = {old.name for old in before}
-    edited = [old.name for old in before if not removed.isdisjoint(old.signature)]
-    edited += [
-        new.name
-        for new in outline(source).definitions
-        if len(new.signature) > 1
-        and new.name in names_before
-        and source.change.added_within(new.signature.start, new.signature.stop - 1)
-    ]
-    telling = [name for name in dict.fromkeys(edited) if len(name) > 2 and name not in _NOT_CALLS]
-    return telling[:_NAMES_SEARCHED]
+class Library:
+    """The look-ups of one conversation. It leaves out what the conversation has shown already."""
 
+    def __init__(self, corpus: Corpus, origins: Sequence[str]) -> None:
+        self._corpus = corpus
+        self._revision = corpus.revision
+        self._paths = cache(lambda old: corpus.nearest_first(origins, old=old))
+        self._shown: dict[tuple[str, bool], set[int]] = defaultdict(set)
 
-class Lookup:
-    """One search of the revision for a set of names, ranked by nearness to `origins`."""
+    def mark_shown(self, path: str, hunks: Hunks) -> None:
+        self._shown[path, False].update(*map(lines_shown, hunks))
 
-    def __init__(self, revision: Revision, names: Sequence[str], origins: Sequence[str]) -> None:
-        self._revision = revision
-        self._origins = origins
-        self._directories = {parent for path in origins for parent in with_parents(path)}
-        self._hits: dict[str, list[tuple[str, int, str]]] = defaultdict(list)
-        extensions = _related_extensions(origins)
-        wanted = set(names)
-        for hit in revision.change.tree.grep(names, extensions) if names and extensions else ():
-            for name in wanted.intersection(re.findall(r"\w+", hit[2])):
-                self._hits[name].append(hit)
+    def answers(self, lookups: Sequence[Lookup], tokens: int, until: float) -> str:
+        """Within about `tokens`. What one answer leaves of its share goes to the next."""
+        blocks = []
+        for at, lookup in enumerate(lookups):
+            later = len(lookups) - at - 1
+            room = max(tokens // (later + 1), tokens - later * _LIST_TOKENS // 2)
+            asked = " ".join(filter(None, (lookup.query, lookup.path, lookup.lines)))
+            title = f"# {lookup.kind} {as_data(asked)}{' (old version)' * lookup.old}"
+            answer = "No room is left for this. Ask again."
+            if tokens >= _LEAST_TOKENS:
+                answer = self._answer(lookup, room, min(until, time.monotonic() + _SECONDS))
+            blocks.append(f"{title}\n{answer}")
+            tokens -= estimate_tokens(blocks[-1])
+        return "\n\n".join(blocks)
 
-    def definitions(self, name: str) -> list[Found]:
-        def likely_first(hit: tuple[str, int, str]) -> tuple[object, ...]:
-            before = hit[2].partition(name)[0]
-            typed = re.search(r"^\s*[\w:<>\[\],*& ]*$", before) and "return" not in before
-            return not re.search(_DEFINING, before), not typed, self._distance(hit[0])
+    def _answer(self, lookup: Lookup, tokens: int, until: float) -> str:
+        if lookup.old and not self._revision.change.base:
+            return "There is no old version."
+        try:
+            paths = self._narrowed(lookup)
+        except UserError:
+            return "That path is no valid glob."
+        if not paths:
+            return f"No file has that path{' in the old version' * lookup.old}."
+        sweep = Sweep(self._corpus, paths, old=lookup.old, until=until)
+        if lookup.kind == "read":
+            return self._read(lookup, sweep, paths, tokens)
+        if len(paths) == 1 and not any(sweep.visible(paths)):
+            return f"That file is withheld. {_WITHHELD}"
+        if lookup.kind == "search":
+            try:
+                holds = compiled(lookup.query or "\\z.")
+            except ValueError as error:
+                return f"That is no valid RE2 expression: {as_data(str(error))}"
+            return self._listed(*find_lines(sweep, holds), tokens, lookup) + sweep.caveat
+        if (name := Name.of(lookup.query or "")) is None:
+            return "Give a name as the query."
+        lead = ""
+        if lookup.kind == "definition":
+            if answer := self._defined(sweep, name, tokens, lookup.old):
+                return answer + sweep.caveat
+            lead = "No definition was found, so these are its mentions.\n"
+        return lead + self._listed(*find_references(sweep, name), tokens, lookup) + sweep.caveat
 
-        paths = dict.fromkeys(path for path, _, _ in sorted(self._hits[name], key=likely_first))
-        sources = map(self._revision.visible, list(paths)[:_FILES_PARSED_PER_NAME])
-        found = [
-            (source, [definition.lines[:_DEFINITION_LINES]])
-            for source in filter(None, sources)
-            for definition in outline(source).definitions
-            if definition.name == name
-        ]
-        return sorted(found, key=lambda one: self._distance(one[0].path))[:_DEFINITIONS_PER_NAME]
+    def _narrowed(self, lookup: Lookup) -> list[str]:
+        """By a path, the end of one, a directory or a glob."""
+        typed = (lookup.path or (lookup.kind == "read" and lookup.query) or "").strip()
+        typed = typed.removeprefix("./").rstrip("/")
+        if self._revision.tree(old=lookup.old).blob(typed):
+            return [typed]
+        paths = self._paths(lookup.old)
+        if re.search(r"[*?{]", typed):
+            globs = [typed.replace("/*.", "/**/*.")]
+            return [path for path in paths if matches(globs, path)]
+        return [p for p in paths if f"/{typed}/" in f"/{p}/"] if typed.strip(".") else paths
 
-    def callers(self, name: str) -> list[Found]:
-        found: list[Found] = []
-        for path, number, _ in sorted(self._hits[name], key=lambda hit: self._distance(hit[0])):
-            source = self._revision.visible(path)
-            if source is None or source.hunk_at(number, number):
-                continue
-            shape = outline(source)
-            declared = [*shape.imports, *(d.signature for d in shape.definitions if d.name == name)]
-            if any(number in lines for lines in declared):
-                continue
-            caller = enclosing_definition(source, range(number, number + 1))
-            near = range(number - 3, number + 5)
-            found.append((source, [caller.signature, near] if caller else [near]))
-            if len(found) == _CALLERS_PER_NAME:
+    def _read(self, lookup: Lookup, sweep: Sweep, paths: Sequence[str], tokens: int) -> str:
+        sources = list(islice(sweep.visible(paths), 30))
+        if not sources:
+            return f"That file is withheld. {_WITHHELD}"
+        if len(sources) > 1:
+            names = ", ".join(shown_path(one.path) for one in sources)
+            return f"That names several files, among them: {names}"
+        (source,) = sources
+        numbers = [int(number) for number in re.findall(r"\d{1,9}", lookup.lines or "")]
+        first, last = (max(1, min(numbers)), max(numbers)) if numbers else (1, len(source.lines))
+        if first > len(source.lines):
+            return f"That file has {count(len(source.lines), 'line')}."
+        wanted = [range(first, min(last, len(source.lines)) + 1)]
+        if len(numbers) == 1:
+            wanted = surroundings(source, wanted[0], _LONGEST_FUNCTION)
+        text, _ = self._excerpt(source, wanted, tokens, lookup.old)
+        return f"{text}\nThe file has {count(len(source.lines), 'line')}."
+
+    def _defined(self, sweep: Sweep, name: Name, tokens: int, old: bool) -> str:
+        found, is_all = find_definitions(sweep, name)
+        if not found:
+            return ""
+        blocks = []
+        if found[0].is_owned:
+            found = [one for one in found if one.is_owned]
+        else:
+            blocks.append(f"None was found in {as_data(name.owner)}. These have the same name.")
+        shown = 0
+        for source, definition, _ in found[:_DEFINITIONS_SHOWN]:
+            size = estimate_tokens(source.quote(definition.lines.start, definition.lines[-1]))
+            if shown and size > min(tokens, _LIST_TOKENS) // 2:
                 break
-        return found
+            wanted = [_with_preamble(source, definition.lines)]
+            if size > min(tokens, 2 * _LIST_TOKENS) and not definition.is_callable:
+                members = [d for d in outline(source) if d.lines.start in definition.lines]
+                if len(members) > 1:
+                    wanted = [member.signature[:2] for member in members]
+                    blocks.append(
+                        f"It spans lines {_span(definition.lines)}; only its outline follows."
+                    )
+            text, used = self._excerpt(source, wanted, tokens, old)
+            blocks.append(text)
+            tokens, shown = tokens - used, shown + 1
+        places = [f"{shown_path(s.path)}:{_span(d.lines)}" for s, d, _ in found[shown:]]
+        ending = f"Also defined at {', '.join(places[:12])}." if places else ""
+        if not is_all or places[12:]:
+            ending += " There may be more: qualify the name, or give a path."
+        return "\n".join([*blocks, ending.strip() or "There is no other definition."])
 
-    def _distance(self, path: str) -> tuple[bool, bool, int, str]:
-        shared = len(self._directories.intersection(with_parents(path)))
-        return path not in self._origins, "test" in path.lower(), -shared, path
+    def _excerpt(
+        self, source: SourceFile, wanted: Sequence[range], tokens: int, old: bool
+    ) -> tuple[str, int]:
+        """With the tokens that it takes."""
+        shown, numbers = self._shown[source.path, old], sorted(set(chain(*wanted)))
+        remarks, fresh = [], []
+        for is_shown, group in groupby(numbers, shown.__contains__):
+            run = list(group)
+            if is_shown and (len(run) >= _WORTH_OMITTING or len(run) == len(numbers)):
+                remarks.append(f"Lines {run[0]}-{run[-1]} are shown above.")
+            else:
+                fresh += run
+        sizes = accumulate(estimate_tokens(f"{n} {source.quote(n, n)}") for n in fresh)
+        fitting = max(1, sum(size <= tokens - 40 for size in sizes))
+        if fresh[fitting:]:
+            remarks.append(f"Cut for room: read lines {fresh[fitting]}-{fresh[-1]} for the rest.")
+        shown.update(fresh := fresh[:fitting])
+        if any(len(source.lines[n - 1]) > QUOTED_LINE_LENGTH for n in fresh):
+            remarks.append(f"Lines are cut at {QUOTED_LINE_LENGTH} characters.")
+        rows = rendered(widened((), source, [range(n, n + 1) for n in fresh]))
+        text = "\n".join(filter(None, (f"## {shown_path(source.path)}", rows, *remarks)))
+        return text, estimate_tokens(text)
+
+    def _listed(self, uses: Sequence[Use], is_all: bool, tokens: int, lookup: Lookup) -> str:
+        if not uses:
+            return f"No match {'in those files' if lookup.path else 'anywhere'}. {_WITHHELD}"
+        room = min(tokens, _LIST_TOKENS * (2 if lookup.path else 1)) - 60
+        chosen: dict[SourceFile, dict[int, tuple[str, str]]] = {}
+        taken = 0
+        for source, line in uses:
+            functions = [d for d in definitions_at(source, line) if not d.is_minor]
+            sign = "+" if source.change.added_within(line, line) else " "
+            row = f"{line}{sign}{one_line(source.lines[line - 1], _LINE_LENGTH)}"
+            scope = functions[-1].name if functions else ""
+            room -= estimate_tokens(f"{row}{scope}{'' if source in chosen else source.path}") + 1
+            if room < 0 and taken:
+                break
+            chosen.setdefault(source, {})[line] = scope, row
+            taken += 1
+        lines = []
+        for source, rows in chosen.items():
+            lines.append(f"## {shown_path(source.path)}")
+            for scope, group in groupby((rows[n] for n in sorted(rows)), lambda pair: pair[0]):
+                lines += [f"@@ {scope}".rstrip(), *(row for _, row in group)]
+        if is_all and taken == len(uses):
+            return "\n".join([*lines, "That is all."])
+        rest = Counter(use.source.path for use in uses[taken:])
+        files = ", ".join(f"{shown_path(path)} ({n})" for path, n in islice(rest.items(), 5))
+        more = f"{'' if is_all else 'Over '}{len(uses) - taken} more, in {files or 'other files'}"
+        return "\n".join([*lines, f"{more}{', ...' * (len(rest) > 5)}. Give a path for those."])
 
 
-def requested(revision: Revision, needs: Sequence[str], origins: Sequence[str]) -> Iterator[Found]:
-    """What a reply asked for: a path, a symbol, or `callers of` a symbol."""
-    symbols: dict[tuple[str, bool], None] = {}
-    for need in needs:
-        if source := named_file(revision, need):
-            yield from start_of(source)
-        elif "/" not in need and (words := re.findall(r"[A-Za-z_]\w+", need)):
-            symbols[words[-1], words[0].lower() == "callers"] = None
-    lookup = Lookup(revision, [name for name, _ in symbols], origins)
-    for name, wants_callers in symbols:
-        yield from ([] if wants_callers else lookup.definitions(name)) or lookup.callers(name)
+def _with_preamble(source: SourceFile, lines: range) -> range:
+    """Decorators, and the last lines of the comment above."""
+    start = lines.start
+    while (
+        lines.start - start < 6
+        and re.match(r"\s*(?:@|#|//|/?\*|\[)", source.quote(start - 1, start - 1))
+        and start > 1
+    ):
+        start -= 1
+    return range(start, lines.stop)
 
 
-def start_of(source: SourceFile) -> list[Found]:
-    """Offers of less and less of a file, so that a budget takes as much as it can."""
-    return [(source, [range(1, lines + 1)]) for lines in _FILE_LINES]
-
-
-def named_file(revision: Revision, name: str) -> SourceFile | None:
-    """A tracked file, by its path or by the end of it if only one ends so."""
-    name = name.strip().removeprefix("./")
-    tree = revision.change.tree
-    if tree.blob(name) or "." not in name:
-        return revision.visible(name)
-    paths = [path for path in tree.paths() if path.endswith(f"/{name}")]
-    return revision.visible(paths[0]) if len(paths) == 1 else None
-
-
-def _related_extensions(paths: Iterable[str]) -> list[str]:
-    languages = set(filter(None, map(language_of, paths))) - {"json", "yaml"}
-    for family in _RELATED:
-        languages.update(family if languages.intersection(family) else ())
-    return sorted(extension for language in languages for extension in extensions_of(language))
+def _span(lines: range) -> str:
+    return f"{lines.start}-{lines[-1]}"

@@ -45,6 +45,7 @@ class HttpClient:
         self._client: httpx2.Client | None = None
         self._waiting: set[_Events] = set()
         self._cancelled = False
+        self._in_flight = 0
         self._sockets: list[socket] = []
 
     def send(
@@ -64,9 +65,10 @@ class HttpClient:
                 raise _cancelled()
             client = self._client = self._client or _new_client(url)
             self._waiting.add(events)
+            self._in_flight += 1
         deadline = time.monotonic() + timeout
-        exchange = (client, method, url, headers, body, deadline, events, self._sockets)
-        threading.Thread(target=_exchange, args=exchange, daemon=True).start()
+        exchange = (client, method, url, headers, body, deadline, events)
+        threading.Thread(target=self._exchange, args=exchange, daemon=True).start()
         connected = False
         try:
             event = events.get(timeout=min(timeout, self._connect_timeout))
@@ -91,8 +93,55 @@ class HttpClient:
         for connection in self._sockets:
             with suppress(OSError):
                 connection.shutdown(2)  # closing alone would not wake a thread that reads
-        if self._client:
-            self._client.close()
+        self._close_if_idle(finished=0)
+
+    def _close_if_idle(self, finished: int) -> None:
+        """Under a thread that still reads, a closed descriptor could become some other file's."""
+        with self._lock:
+            self._in_flight -= finished
+            if self._client and self._cancelled and not self._in_flight:
+                self._client.close()
+
+    def _exchange(
+        self,
+        client: "httpx2.Client",
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        deadline: float,
+        events: _Events,
+    ) -> None:
+        def trace(event: str, details: dict[str, Any]) -> None:
+            if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+                self._sockets.append(details["return_value"].get_extra_info("socket"))
+            if event.endswith("send_request_headers.started"):
+                if self._cancelled:
+                    raise _cancelled()
+                events.put(None)
+
+        try:
+            with client.stream(
+                method,
+                url,
+                headers=headers,
+                content=body,
+                timeout=deadline - time.monotonic() + 1,
+                extensions={"trace": trace},
+            ) as response:
+                received = bytearray()
+                for chunk in response.iter_bytes():
+                    received += chunk
+                    if time.monotonic() > deadline:
+                        raise TimeoutError
+                    if len(received) > REPLY_BYTES:
+                        limit = f"the reply is over the limit of {REPLY_BYTES // MIB} MiB"
+                        raise TransportError("too large", limit)
+            events.put(Response(response.status_code, response.headers, bytes(received)))
+        except Exception as error:
+            events.put(error)
+        finally:
+            self._close_if_idle(finished=1)
 
 
 def host_of(url: str) -> str:
@@ -112,44 +161,6 @@ def _new_client(url: str) -> "httpx2.Client":
     except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
         cure = "Check the proxy variables and SSL_CERT_FILE."
         raise TransportError("set-up", f"cannot set up HTTP: {error}. {cure}") from None
-
-
-def _exchange(
-    client: "httpx2.Client",
-    method: str,
-    url: str,
-    headers: Mapping[str, str],
-    body: bytes | None,
-    deadline: float,
-    events: _Events,
-    sockets: list["socket"],
-) -> None:
-    def trace(event: str, details: dict[str, Any]) -> None:
-        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
-            sockets.append(details["return_value"].get_extra_info("socket"))
-        if event.endswith("send_request_headers.started"):
-            events.put(None)
-
-    try:
-        with client.stream(
-            method,
-            url,
-            headers=headers,
-            content=body,
-            timeout=deadline - time.monotonic() + 1,
-            extensions={"trace": trace},
-        ) as response:
-            received = bytearray()
-            for chunk in response.iter_bytes():
-                received += chunk
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                if len(received) > REPLY_BYTES:
-                    limit = f"the reply is over the limit of {REPLY_BYTES // MIB} MiB"
-                    raise TransportError("too large", limit)
-        events.put(Response(response.status_code, response.headers, bytes(received)))
-    except Exception as error:
-        events.put(error)
 
 
 def _transport_error(error: Exception, host: str, timeout: float, connected: bool) -> Exception:

@@ -1,6 +1,7 @@
 """Text as reviewlint reads, measures and shows it."""
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 
@@ -73,3 +74,8 @@ def named_files(paths: Sequence[str]) -> str:
     """The first few, and how many more."""
     more = f" and {len(paths) - _NAMED_FILES:,} more" if len(paths) > _NAMED_FILES else ""
     return ", ".join(map(shown_path, paths[:_NAMED_FILES])) + more
+
+
+def as_data(value: object) -> str:
+    """Untrusted text, on one line, where it can close no quote and start no section."""
+    return printable(json.dumps(value, ensure_ascii=False)).replace("<", "\\u003c")

@@ -31,11 +31,25 @@ class Request(Struct, frozen=True, kw_only=True):
     id: str
     # The part that requests share, which a provider may cache.
     system: str
-    # Begins with fixed text. For a marker engine it ends with the marker instructions.
-    prompt: str
+    # The user's and the model's, in turn. The first begins with fixed text, and for a marker
+    # engine the last ends with the marker instructions.
+    messages: tuple[str, ...]
     schema: dict[str, Any]
     # The one key that a reply must have, such as "findings".
     schema_name: str
+
+    @property
+    def prompt(self) -> str:
+        """For an engine that takes a single text. A later round's begins with an earlier one's."""
+        labelled = (
+            f"# Your reply\n{text}" if n % 2 else text for n, text in enumerate(self.messages)
+        )
+        return "\n\n".join(labelled)
+
+    @property
+    def chat(self) -> list[dict[str, str]]:
+        roles = ("user", "assistant")
+        return [{"role": roles[n % 2], "content": text} for n, text in enumerate(self.messages)]
 
 
 class Reply(Struct, frozen=True):

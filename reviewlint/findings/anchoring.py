@@ -1,4 +1,4 @@
-"""Decide where a model's finding belongs. The quoted code decides; line numbers are a hint."""
+"""Decide where a model's finding belongs. The quote decides; its line picks among copies."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from reviewlint.core.change import Edit
-from reviewlint.core.report import Finding
+from reviewlint.core.report import Evidence, Finding
 from reviewlint.core.source import SourceFile, Sources, per_source, quoted
 from reviewlint.core.text import shown_path
 from reviewlint.findings.causes import is_in_edited_function, names_changed_code
@@ -41,7 +41,10 @@ def anchor(claim: Finding, cause: str | None, sent: Sequence[str], sources: Sour
     was_sent = list(filter(None, map(sources, sent))) if quote or cause else []
     if found := _find(quote, named, was_sent, claim.start_line):
         spot, reading = found
-        unrelated = spot.nearness == _ELSEWHERE and not _is_caused(spot, cause, was_sent)
+        unrelated = spot.nearness == _ELSEWHERE and not (
+            any(_is_changed(evidence, sources) for evidence in claim.evidence)
+            or _is_caused(spot, cause, was_sent)
+        )
         return replace(_on_spot(claim, spot, quote, reading), pre_existing=unrelated)
     if named is None or not named.change.edits:
         return without_lines(claim, None)
@@ -49,6 +52,24 @@ def anchor(claim: Finding, cause: str | None, sent: Sequence[str], sources: Sour
     if not quote and 0 < start <= end <= len(named.lines) and named.change.added_within(start, end):
         return on_lines(replace(claim, suggestion_code=None), named, start, end)
     return without_lines(claim, named.path)
+
+
+def anchor_exhibit(
+    path: str | None, line: int | None, code: str, note: str, sent: Sequence[str], sources: Sources
+) -> Evidence | None:
+    """None if the code is not there, since a place that was made up proves nothing."""
+    named = sources(resolved) if (resolved := _resolve_path(path, sent, sources)) else None
+    if not (
+        found := _find(unfenced(code), named, list(filter(None, map(sources, sent))), line or 0)
+    ):
+        return None
+    _, _, source, match, at = found[0]
+    if found[0].nearness == _REMOVED:
+        at = max(1, min(at, len(source.lines)))
+        return Evidence(
+            source.path, at, at, quoted(source.old_lines[match.start - 1 : match.end]), note, True
+        )
+    return Evidence(source.path, match.start, match.end, source.quote(match.start, match.end), note)
 
 
 def _find(
@@ -86,6 +107,9 @@ def _resolve_path(claimed: str | None, sent: Sequence[str], sources: Sources) ->
 
 def _best_spot(quote: str, sources: Sequence[SourceFile], hint: int) -> _Spot | None:
     spots = [spot for source in sources for spot in _spots(quote, source, hint)]
+    in_place = (s for s in spots if s.nearness != _REMOVED and s.match.start <= hint <= s.match.end)
+    if spot := next(in_place, None):
+        return spot
     best = min(spots, key=lambda s: (s.nearness, not s.match.whole_lines, s.distance), default=None)
     if best and hint and not best.match.whole_lines:
         # A whole line just where the model says beats a piece of some other line.
@@ -124,6 +148,13 @@ def _on_spot(claim: Finding, spot: _Spot, quote: str, reading: str | None) -> Fi
         fit = fit_suggestion(proposed, reading, source, match, quoted_gutters=reading != quote)
     fitted = replace(claim, suggestion_code=fit.code, suggestion_withheld=fit.withheld)
     return on_lines(fitted, source, match.start, match.end)
+
+
+def _is_changed(evidence: Evidence, sources: Sources) -> bool:
+    source = sources(evidence.path)
+    return evidence.removed or bool(
+        source and source.change.added_within(evidence.start_line, evidence.end_line)
+    )
 
 
 def _is_caused(spot: _Spot, cause: str | None, sent: Sequence[SourceFile]) -> bool:

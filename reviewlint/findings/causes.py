@@ -47,7 +47,7 @@ def _depth(line: str) -> int:
 @per_source
 def _functions(source: SourceFile) -> list[range]:
     """Without a grammar, each line at the margin starts one."""
-    if definitions := outline(source).definitions:
+    if definitions := outline(source):
         return [one.lines for one in definitions if one.is_callable]
     if language_of(source.path):
         return []

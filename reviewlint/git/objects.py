@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from subprocess import Popen
 
-from reviewlint.core.errors import UserError
+from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.git.process import Git, failure_of
 
@@ -54,14 +54,31 @@ class Objects:
 
     def read_each(self, oids: Sequence[str]) -> Iterator[bytes]:
         """Like `read`, but git works ahead while the caller is busy."""
+        return map(_content, oids, self._stream(self._git, oids, self._readers))
+
+    def read_present(self, oids: Sequence[str]) -> list[bytes | None]:
+        """None for an object that is not here. A partial clone would fetch them one by one."""
+        offline = self._git.with_env(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
+        contents: list[bytes | None] = []
+        # An older git gives up at an object that it may not fetch.
+        with suppress(GitError), ExitStack() as readers:
+            for found in self._stream(offline, oids, readers):
+                contents.append(found[1] if found else None)
+        return contents + [None] * (len(oids) - len(contents))
+
+    @staticmethod
+    def _stream(
+        git: Git, oids: Sequence[str], readers: ExitStack
+    ) -> Iterator[tuple[str, bytes] | None]:
         if not oids:
             return
         with tempfile.TemporaryFile() as names:
             names.write("".join(f"{oid}\n" for oid in oids).encode())
             names.seek(0)
-            process = self._git.start("cat-file", "--batch", "--buffer", stdin=names)
-        self._readers.enter_context(process)
-        yield from (_content(oid, _next_object(process, FILE_BYTES)) for oid in oids)
+            process = readers.enter_context(
+                git.start("cat-file", "--batch", "--buffer", stdin=names)
+            )
+        yield from (_next_object(process, FILE_BYTES) for _ in oids)
 
     def _exchange(self, name: str, limit: int) -> tuple[str, bytes] | None:
         assert self._process.stdin

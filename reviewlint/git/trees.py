@@ -1,6 +1,5 @@
 """The files of a commit, or of the private index."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Container, Iterable
 from functools import cached_property
@@ -8,9 +7,8 @@ from typing import Literal
 
 from reviewlint.core.change import Blob
 from reviewlint.core.limits import POLICY_FILE_BYTES
-from reviewlint.core.text import decode
 from reviewlint.core.tree import DiskTree, linked_file, oversize_file
-from reviewlint.git.process import path_text, text_records
+from reviewlint.git.process import text_records
 from reviewlint.git.workspace import Workspace
 
 _KINDS: dict[str, Literal["link", "submodule"]] = {"120000": "link", "160000": "submodule"}
@@ -40,7 +38,9 @@ class GitTree:
         tree._entries = {path: entry for path, entry in self._entries.items() if path not in paths}
         return tree
 
-    def paths(self) -> Iterable[str]:
+    def paths(self, *, files_only: bool = False) -> Iterable[str]:
+        if files_only:
+            return (path for path, details in self._entries.items() if details.startswith("100"))
         return self._entries.keys()
 
     @cached_property
@@ -79,23 +79,6 @@ class GitTree:
         if len(content) > limit:
             raise oversize_file(self.name(path), limit)
         return content
-
-    def grep(self, words: Iterable[str], extensions: Iterable[str]) -> list[tuple[str, int, str]]:
-        """The path, number and text of each line that holds one of the words."""
-        output = self._workspace.git.run(
-            *["grep", "-z", "-n", "-w", "-E", "--text", "--no-color", "--no-column"],
-            *["--no-textconv", "--no-recurse-submodules", "-f", "-"],
-            self._revision or "--cached",
-            "--",
-            *(f"*.{extension}" for extension in extensions),
-            stdin="|".join(map(re.escape, words)).encode(),
-            allow=(0, 1),
-        )
-        prefix = len(self._revision) + 1 if self._revision else 0
-        return [
-            (path_text(path[prefix:]), int(number), decode(line))
-            for path, number, line in re.findall(rb"([^\0]+)\0(\d+)\0(.{0,300}).*\n", output)
-        ]
 
 
 class SparseCheckout(DiskTree):

@@ -35,23 +35,39 @@ class Question(NamedTuple, Generic[Answer]):
     aside: str = ""
     paths: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
+    # What followed the prompt: the model's reply and the answer to that, in turn.
+    turns: tuple[str, ...] = ()
 
     @property
     def tokens(self) -> int:
         schema = msgspec.json.encode(self.contract.schema).decode()
         framing = f"{_CLOSING}{markers.instructions('0' * 16)}"
-        return sum(map(estimate_tokens, (self.system, self.prompt, self.aside, schema, framing)))
+        texts = (self.system, self.prompt, self.aside, schema, framing, *self.turns)
+        return sum(map(estimate_tokens, texts))
 
 
 class Ledger:
     """What a run has spent and still waits for, over all of its engines."""
 
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, deadline: float) -> None:
+        """`deadline` is a monotonic time, perhaps infinite."""
+        self.deadline = deadline
+        # Tokens that are promised to first rounds which have not begun.
+        self._promised = 0
         self.usage = Usage()
         self.engines_asked: set[str] = set()
         self.pending: dict[str, PendingRequest] = {}
         self._budget = self._left = budget
         self._lock = threading.Lock()
+
+    @property
+    def spare(self) -> int:
+        """What a further round may spend."""
+        return self._left - self._promised
+
+    def promise(self, tokens: int) -> None:
+        with self._lock:
+            self._promised = max(0, self._promised + tokens)
 
     def reserve(self, tokens: int) -> None:
         with self._lock:
@@ -82,14 +98,15 @@ class Asker:
         self.cache = ReplyCache(None) if self._info.keeps_replies else cache
         self._identity = (options.name, self.engine.endpoint, options.model)
         self.description = describe_engine(options.name, options.model, self.engine.host)
-        self._ledger = ledger
+        self.ledger = ledger
         self._timeout = timeout
         self._stopped = threading.Event()
         self._stop_cause: EngineError | None = None
         self._outages = 0
 
     def key(self, question: Question[Answer]) -> str:
-        return digest(self._identity, question.contract.name, question.system, question.prompt)
+        asked = (question.contract.name, question.system, question.prompt, question.turns)
+        return digest(self._identity, *asked)
 
     def cached(self, question: Question[Answer]) -> Answer | None:
         with suppress(InvalidReply):
@@ -99,9 +116,9 @@ class Asker:
 
     def ask(self, question: Question[Answer]) -> Answer:
         """The validated answer, or EngineError."""
-        self._ledger.engines_asked.add(self.description)
+        self.ledger.engines_asked.add(self.description)
         if (answer := self.cached(question)) is not None:
-            self._ledger.count_hit()
+            self.ledger.count_hit()
             return answer
         try:
             answer = self._ask_with_repair(question)
@@ -160,25 +177,27 @@ class Asker:
 
     def _attempt(self, question: Question[Answer], complaint: str) -> Answer:
         nonce = None if self._info.takes_schema else markers.new_nonce()
-        ending = (question.aside, complaint, _CLOSING, nonce and markers.instructions(nonce))
+        opening = "\n".join(filter(None, (f"{question.prompt}\n", question.aside, _CLOSING)))
+        *earlier, last = opening, *question.turns
+        ending = (last, complaint, nonce and markers.instructions(nonce))
         request = Request(
             id=self.key(question),
             system=question.system,
-            prompt=f"{question.prompt}\n\n" + "\n".join(filter(None, ending)),
+            messages=(*earlier, "\n".join(filter(None, ending))),
             schema=question.contract.schema,
             schema_name=question.contract.name,
         )
         estimate = question.tokens
-        self._ledger.reserve(estimate)
+        self.ledger.reserve(estimate)
         try:
             reply = self.engine.complete(request, self._timeout)
         except EngineError as error:
-            self._ledger.settle(estimate, error.spent, was_sent=not error.pending)
+            self.ledger.settle(estimate, error.spent, was_sent=not error.pending)
             if error.pending:
                 pending = replace(error.pending, paths=question.paths, rules=question.rules)
-                self._ledger.pending[pending.id] = pending
+                self.ledger.pending[pending.id] = pending
             raise
-        self._ledger.settle(estimate, reply)
+        self.ledger.settle(estimate, reply)
         return question.contract.parse(
             markers.last_block(reply.text, nonce) if nonce else reply.text
         )

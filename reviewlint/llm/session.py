@@ -27,7 +27,7 @@ class ModelSession:
         """The deadline counts from the monotonic time `started`."""
         self._settings = settings
         self._project = project
-        self.ledger = Ledger(settings.budget)
+        self.ledger = Ledger(settings.budget, started + (settings.deadline or float("inf")))
         self.pool = ThreadPoolExecutor(settings.concurrency)
         self._askers: dict[tuple[str, str | None, str], Asker] = {}
         self._stop_cause: EngineError | None = None
@@ -69,6 +69,7 @@ class ModelSession:
                 f"{subject} is estimated at {estimate:,} input tokens, over the budget of "
                 f"{budget:,}. Raise --budget, or {cure}."
             )
+        self.ledger.promise(estimate)
 
     @cached_property
     def _cache(self) -> ReplyCache:

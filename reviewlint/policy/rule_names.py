@@ -33,7 +33,7 @@ class RuleNames:
 
     @cached_property
     def _built_in(self) -> set[str]:
-        return {rule.id for rule in (*builtin.checklists(), *builtin.all_patterns())}
+        return {rule.id for rule in builtin.all_patterns()}
 
 
 def _problem(name: str, known: set[str]) -> str | None:

@@ -6,13 +6,13 @@ from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
 from reviewlint.config.settings import Settings
-from reviewlint.core.text import count
+from reviewlint.core.text import as_data, count
 from reviewlint.engines.base import EngineError
 from reviewlint.llm.asking import Question
 from reviewlint.llm.session import ModelSession
 from reviewlint.reflect.observations import REFLECTION, SYSTEM, Observation, Reflection
 from reviewlint.reflect.record import Entry, batches, render_entries
-from reviewlint.review.prompts import as_data, section, sections
+from reviewlint.review.prompts import section, sections
 
 _JOIN = (
     "The record was studied in parts, and only the entries that were cited follow. Join the "

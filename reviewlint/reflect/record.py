@@ -7,9 +7,9 @@ from msgspec import Struct
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import estimate_tokens, one_line
+from reviewlint.core.text import as_data, estimate_tokens, one_line
 from reviewlint.reflect.transcripts import Transcript
-from reviewlint.review.prompts import as_data, place_of, section, sections
+from reviewlint.review.prompts import place_of, section, sections
 
 _FINDINGS = "Findings of past reviews"
 _PART_LENGTH = 400

@@ -12,7 +12,7 @@ from reviewlint.core.globs import matches
 from reviewlint.core.regexes import find_spans
 from reviewlint.core.report import DesignDecision, DesignReview
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import count
+from reviewlint.core.text import as_data, count
 from reviewlint.engines.base import EngineError, Failure
 from reviewlint.engines.registry import takes_schema
 from reviewlint.git.commits import line_counts
@@ -139,7 +139,7 @@ def _classify(facts: _Facts, materials: Materials, askers: Sequence[Asker]) -> D
         "changed_lines": lines if facts.lines is not None else "unknown",
         "diff_excerpts": {file.path: rendered(file.hunks)[:share] for file in files},
     }
-    question = Question(ROUTING, prompts.ROUTING, f"The commit:\n{prompts.as_data(commit)}")
+    question = Question(ROUTING, prompts.ROUTING, f"The commit:\n{as_data(commit)}")
     # The public reason never quotes an engine's error, which may name hosts or accounts.
     reason = "unavailable"
     for asker in askers:

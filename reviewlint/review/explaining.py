@@ -4,22 +4,26 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from reviewlint.changeset.groups import paths_of
+from reviewlint.context.lookup import Library
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import matches
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import digest, shown_path
+from reviewlint.core.text import as_data, digest, shown_path
+from reviewlint.engines.base import EngineError, Failure
 from reviewlint.findings.comparison import edited_files
 from reviewlint.git.repository import Project
-from reviewlint.llm.asking import Question
+from reviewlint.llm.asking import Asker, Question
 from reviewlint.report.store import ReportStore
 from reviewlint.review import prompts
+from reviewlint.review.conversation import Conversation
 from reviewlint.review.materials import Materials
-from reviewlint.review.prompts import as_data, section, sections
-from reviewlint.review.questions import Questions
-from reviewlint.review.replies import EXPLANATION, Explanation
+from reviewlint.review.prompts import section, sections
+from reviewlint.review.questions import DEPTHS, Questions
+from reviewlint.review.replies import EXPLANATION
 from reviewlint.review.request import ReviewRequest
-from reviewlint.review.verification import evidence_for
+from reviewlint.review.verification import case_for
 
 
 def request_behind(report: Report, project: Project, flags: Mapping[str, object]) -> ReviewRequest:
@@ -55,24 +59,38 @@ def notes_on_drift(report: Report, materials: Materials) -> Iterator[str]:
         yield "note: the review had other background; pass it with --background."
 
 
-def question_about(
-    report: Report, materials: Materials, text: str, finding: Finding | None
-) -> Question[Explanation]:
+def answer_about(
+    report: Report, materials: Materials, asker: Asker, text: str, finding: Finding | None
+) -> str:
+    """Raises EngineError."""
     questions, files = Questions(materials), materials.revision.files
     groups = questions.groups(files[path] for path in files if path in report.manifest.content)
+    origins = (
+        [finding.path] if finding and finding.path else [p for g in groups for p in paths_of(g)]
+    )
+    library, limit = Library(materials.corpus, origins), materials.policy.settings.max_tokens
     if finding:
         group = next((g for g in groups for part in g if part.file.path == finding.path), ())
         group = group or (groups[0] if groups else ())
-        about = evidence_for(questions, group, [finding], (), "Finding")
+        about = case_for(questions, group, [finding], library, "Finding")
     else:
-        code = questions.code(tuple(part for group in groups for part in group), 1)
+        code = questions.code(tuple(part for group in groups for part in group), library)
         found = prompts.finding_lines(report.findings)
+        named = (
+            questions.files_named_in(groups[0])
+            if groups and materials.policy.reviews_proposals
+            else []
+        )
+        code = sections(code, library.answers(named, limit // 4, asker.ledger.deadline))
         about = sections(questions.intent, code, section("Findings", found))
     asked = section("Question", as_data(mask(text)))
     prompt = sections("Answer the question at the end.", about, asked)
     question = Question(EXPLANATION, prompts.EXPLANATION, prompt)
-    if question.tokens > materials.policy.settings.max_tokens:
+    if question.tokens > limit:
         raise UserError(
             "this review is too large to ask about. Name a finding, or raise --max-tokens."
         )
-    return question
+    replies = Conversation(asker, question, library, DEPTHS["medium"], limit)
+    if not (answers := [reply.answer for reply in replies if reply.answer]):
+        raise EngineError(Failure.INVALID, "the model only kept asking for more code")
+    return answers[-1]

@@ -10,6 +10,7 @@ from reviewlint.changeset.revision import Revision, masked_source
 from reviewlint.changeset.uncommitted import notes_on_uncommitted
 from reviewlint.config.layers import user_settings
 from reviewlint.config.settings import Settings
+from reviewlint.context.corpus import Corpus
 from reviewlint.core.change import FileChange
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import FILE_BYTES
@@ -30,6 +31,7 @@ class Materials(Struct, frozen=True, kw_only=True):
     change: Change
     policy: Policy
     revision: Revision
+    corpus: Corpus
     baseline: Report | None
     # The approved text of each document that the change should carry out.
     proposals: Mapping[str, str]
@@ -76,6 +78,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
             change=change,
             policy=policy,
             revision=revision,
+            corpus=Corpus(revision),
             baseline=baseline,
             proposals=proposals,
             imported_findings=findings,

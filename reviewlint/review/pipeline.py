@@ -74,12 +74,19 @@ class ReviewRun:
         if not self._plan.has_model:
             return []
         asker, questions = models.asker(), Questions(self._materials)
+        groups, until = self._plan.groups, models.ledger.deadline
+        openings = [questions.opening(group, until=until) for group in groups]
+        # A second round repeats the first, so a budget of less than twice that allows none.
+        if 2 * sum(opening.question.tokens for opening in openings) > self._plan.settings.budget:
+            openings = [
+                questions.opening(group, may_follow_up=False, until=until) for group in groups
+            ]
         models.check_budget(
-            [questions.for_round(group, 1) for group in self._plan.groups],
+            [opening.question for opening in openings],
             "the first round",
             "review less; `reviewlint preview` shows where the tokens go",
         )
-        return group_reviews(questions, asker, self._plan.groups, self._plan.carried)
+        return group_reviews(questions, asker, groups, openings, self._plan.carried)
 
     def _designer(self, models: ModelSession) -> Asker | None:
         design = self._plan.settings.auto_design_review
@@ -94,7 +101,10 @@ class ReviewRun:
         if routing.counts["triggered"] and designer:
             questions = Questions(self._materials, builtin.profile_text("design"))
             files = {part.file.path: part.file for group in self._plan.groups for part in group}
-            work = group_reviews(questions, designer, questions.groups(files.values()), ())
+            groups = questions.groups(files.values())
+            work = group_reviews(
+                questions, designer, groups, list(map(questions.opening, groups)), ()
+            )
             self._reviews += map(models.pool.submit, work)
         elif routing.counts["triggered"]:
             self._results.notes.append(

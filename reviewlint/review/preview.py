@@ -37,7 +37,7 @@ class Preview(Struct, frozen=True, omit_defaults=True):
 
 def preview_of(plan: Plan, materials: Materials) -> Preview:
     questions = Questions(materials)
-    asked = [questions.for_round(group, 1) for group in plan.groups]
+    asked = [questions.opening(group).question for group in plan.groups]
     return Preview(
         engine=plan.manifest.engine,
         files=[

@@ -1,42 +1,51 @@
-"""What each round of a review asks: the group's code, and the context that code chooses for it."""
+"""The first request about a group: the intent, the rules, the code, and what effort adds to it."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
+from math import inf
+from typing import NamedTuple
 
 from reviewlint.changeset.filter import ChangedFile
 from reviewlint.changeset.groups import Group, make_groups, paths_of
-from reviewlint.changeset.rows import lines_shown, rendered, widened
-from reviewlint.context import lookup
-from reviewlint.context.enclosing import ContextBudget, Excerpts, Found, edited_lines, surroundings
+from reviewlint.changeset.skips import EXCLUDED, SECRET_FILE
+from reviewlint.context.enclosing import with_enclosing_functions
+from reviewlint.context.lookup import Library, Lookup
+from reviewlint.context.traces import names_to_trace
+from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import (
-    BYTES_PER_TOKEN,
-    estimate_tokens,
-    lines_within,
-    one_line,
-    shown_path,
-)
+from reviewlint.core.text import BYTES_PER_TOKEN, as_data, estimate_tokens, one_line, shown_path
 from reviewlint.llm.asking import Question
 from reviewlint.review import prompts
+from reviewlint.review.conversation import LEAST_ROUND_TOKENS, Depth
 from reviewlint.review.materials import Materials
-from reviewlint.review.prompts import as_data, section, sections
-from reviewlint.review.replies import REVIEW, ReviewReply
+from reviewlint.review.prompts import section, sections
+from reviewlint.review.replies import REVIEW, SINGLE_REVIEW, ReviewReply
 from reviewlint.ruleset.layering import LayeredRule
-from reviewlint.syntax.outline import outline
 
-_SUBJECTS = 10
-# For the instructions of a later round, or of a repair.
+DEPTHS: dict[Effort, Depth] = {"low": Depth(1, 0), "medium": Depth(4, 4000), "high": Depth(6, 6000)}
+
+_COMMITS = 10
+_MESSAGE_LENGTH = 2000
+_OTHER_FILES = 15
+# For the words of a repair.
 _SPARE_TOKENS = 120
 _LISTED_FINDINGS = 40
-# Context grows with the group, between these bounds, for each kind of context.
-_LEAST_CONTEXT_TOKENS = 1000
-_MOST_CONTEXT_TOKENS = 6000
-REQUESTED_TOKENS = 3000
-_PROPOSAL_CONTEXT_TOKENS = 12_000
+# Enclosing functions may take as much as the hunks do, within these bounds.
+_CONTEXT_TOKENS: dict[Effort, range] = {"low": range(1500, 4000), "high": range(3000, 8000)}
+_REFERENCE_TOKENS = 2500
+_PROPOSAL_TOKENS = 12_000
+_TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
+
+
+class Opening(NamedTuple):
+    question: Question[ReviewReply]
+    library: Library
+    depth: Depth
 
 
 class Questions:
@@ -45,9 +54,8 @@ class Questions:
         self._proposals = materials.proposals
         self.policy = materials.policy
         self.revision = materials.revision
-        self._system = prompts.review_system(
-            method or self.policy.profile[1], self.policy.conventions
-        )
+        self.corpus = materials.corpus
+        self._method = method or self.policy.profile[1]
         self._rules: dict[str, list[LayeredRule]] = {}
         # What other linters found, which the model need not repeat.
         self._reported: dict[str | None, list[Finding]] = defaultdict(list)
@@ -55,50 +63,52 @@ class Questions:
             self._reported[finding.path].append(finding)
 
     def groups(self, files: Iterable[ChangedFile]) -> list[Group]:
-        return make_groups((file for file in files if file.is_selected), self.room)
+        return make_groups((file for file in files if file.is_selected), self._room)
 
     def rules_of(self, file: ChangedFile) -> list[LayeredRule]:
         if file.path not in self._rules:
             self._rules[file.path] = self.policy.rules.prose_rules(file.path, file.language)
         return self._rules[file.path]
 
-    def room(self, files: Sequence[ChangedFile]) -> int:
-        """The tokens that a request about these files has left for their code."""
-        return self.policy.settings.max_tokens - self._question(files, "").tokens - _SPARE_TOKENS
+    def opening(self, group: Group, *, may_follow_up: bool = True, until: float = inf) -> Opening:
+        """Without room for a second round, the first is told that it is the only one."""
+        settings, files = self.policy.settings, _files_of(group)
+        size = sum(part.tokens for part in group)
+        room = self._room(files) - size
+        depth = DEPTHS[settings.effort]
+        extra = (
+            self._question(files, "", with_lookups=True).tokens - self._question(files, "").tokens
+        )
+        if depth.rounds > 1 and may_follow_up and room - extra >= 2 * LEAST_ROUND_TOKENS:
+            room = room - extra - LEAST_ROUND_TOKENS
+        else:
+            depth = DEPTHS["low"]
+        library = Library(self.corpus, paths_of(group))
+        bounds = _CONTEXT_TOKENS.get("low" if depth.rounds == 1 else settings.effort, range(0))
+        code = self.code(group, library, min(room, bounds.stop, max(bounds.start, size)))
+        room -= estimate_tokens(code) - size
+        related = ""
+        if self.policy.reviews_proposals:
+            related = library.answers(
+                self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until
+            )
+        elif settings.effort == "high" and room > LEAST_ROUND_TOKENS:
+            names = names_to_trace((self.revision.source(p.file.path), p.hunks) for p in group)
+            lookups = [Lookup("references", name) for name in names]
+            related = library.answers(lookups, min(room // 2, _REFERENCE_TOKENS), until)
+        question = self._question(files, sections(code, related), with_lookups=depth.rounds > 1)
+        return Opening(question._replace(aside=self.aside(question.paths)), library, depth)
 
-    def for_round(
-        self, group: Group, number: int, found: Sequence[Finding] = (), needs: Sequence[str] = ()
-    ) -> Question[ReviewReply]:
-        ending = ""
-        if number > 1:
-            room = self.room(_files_of(group)) - sum(part.tokens for part in group)
-            listed = prompts.finding_lines(found[:_LISTED_FINDINGS])
-            listed = lines_within(listed, room * BYTES_PER_TOKEN)
-            listed = listed or ("Too much to list." if found else "Nothing.")
-            ending = section(f"Found before round {number}", f"{listed}\n{prompts.LATER_ROUND}")
-        code = self.code(group, number, needs, estimate_tokens(ending))
-        return self._question(_files_of(group), sections(code, ending))
-
-    def code(self, group: Group, number: int, needs: Sequence[str] = (), reserved: int = 0) -> str:
-        """The group's code, with the context of round `number`."""
-        excerpts = self._context(group, number, needs, reserved)
+    def code(self, group: Group, library: Library, context_tokens: int = 0) -> str:
+        shown = [part.hunks for part in group]
+        if context_tokens > 0:
+            parts = [(self.revision.source(part.file.path), part.hunks) for part in group]
+            shown = with_enclosing_functions(parts, context_tokens)
         blocks = []
-        for part in group:
-            hunks = part.hunks
-            if (wanted := excerpts.pop(part.file.path, None)) and (
-                source := self.revision.source(part.file.path)
-            ):
-                hunks = widened(hunks, source, wanted)
+        for part, hunks in zip(group, shown, strict=True):
+            library.mark_shown(part.file.path, hunks)
             blocks.append(prompts.file_block(part.file.change, hunks, is_whole=part.is_whole))
-        return sections(section("Change", "\n".join(blocks)), self.other_code(excerpts))
-
-    def other_code(self, excerpts: Excerpts) -> str:
-        blocks = [
-            f"## {shown_path(path)}\n{rendered(widened((), source, wanted))}"
-            for path, wanted in excerpts.items()
-            if (source := self.revision.source(path))
-        ]
-        return section("Other code, for reference", "\n".join(blocks))
+        return section("Change", "\n".join(blocks))
 
     @cached_property
     def intent(self) -> str:
@@ -115,13 +125,61 @@ class Questions:
             ),
         )
 
-    @cached_property
-    def subjects(self) -> str:
-        commits = self.revision.change.commits[-_SUBJECTS:]
-        subjects = [one_line(mask(commit.subject), 100) for commit in commits]
-        return f"Commit subjects: {as_data(subjects)}" if subjects else ""
+    def aside(self, paths: Collection[str]) -> str:
+        """The commit messages and the rest of the change, within a sixteenth of a request."""
+        files = {} if self.revision.change.selection.mode == "scan" else self.revision.files
+        named = [path for path in self._nameable if path in files and path not in paths]
+        first = bisect_left(named, min(paths, default="")) - _OTHER_FILES // 2
+        listed = named[max(0, min(first, len(named) - _OTHER_FILES)) :][:_OTHER_FILES]
+        while len(as_data(listed).encode()) > self._aside_bytes // 2:
+            listed.pop()
+        more = len(files.keys() - paths) - len(listed)
+        others = f"Other changed files: {as_data(listed)}" + f" and {more} more" * bool(more)
+        return "\n".join(filter(None, (self._messages, others if listed or more else "")))
 
-    def _question(self, files: Sequence[ChangedFile], body: str) -> Question[ReviewReply]:
+    def files_named_in(self, group: Group) -> list[Lookup]:
+        text = "\n".join(row.text for part in group for row in chain(*part.hunks))
+        names = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+", text))
+        tracked = list(self.revision.change.tree.paths())
+        endings = (f"/{name.removeprefix('./')}" for name in names if re.search(r"[./]\w", name))
+        found = ([path for path in tracked if f"/{path}".endswith(end)] for end in endings)
+        paths = dict.fromkeys(min(some, key=len) for some in found if some)
+        return [Lookup("read", path=path) for path in paths if self.revision.visible(path)]
+
+    @cached_property
+    def _nameable(self) -> list[str]:
+        """Excluded and secret files are only counted."""
+        return [
+            file.path
+            for file in self.revision.files.values()
+            if file.skip not in (EXCLUDED, SECRET_FILE)
+            and not self.policy.any_version_excludes(file.path)
+        ]
+
+    @property
+    def _aside_bytes(self) -> int:
+        return self.policy.settings.max_tokens // 16 * BYTES_PER_TOKEN
+
+    @cached_property
+    def _messages(self) -> str:
+        commits = self.revision.change.commits[-_COMMITS:]
+        texts = [mask(_TRAILER.sub("", commit.message)).strip() for commit in commits]
+        length = _MESSAGE_LENGTH
+        while (
+            len((data := as_data([one_line(t, length) for t in texts])).encode())
+            > self._aside_bytes // 2
+        ):
+            length, texts = (length * 3 // 4, texts) if length > 60 else (length, texts[1:])
+        return f"Commit messages: {data}" if texts else ""
+
+    def _room(self, files: Sequence[ChangedFile]) -> int:
+        """The tokens that a request about these files has left for their code."""
+        limit = self.policy.settings.max_tokens
+        return limit - limit // 16 - self._question(files, "").tokens - _SPARE_TOKENS
+
+    def _question(
+        self, files: Sequence[ChangedFile], body: str, *, with_lookups: bool = False
+    ) -> Question[ReviewReply]:
         rules = {file.path: self.rules_of(file) for file in files}
         reported = [finding for path in rules for finding in self._reported.get(path, ())]
         known = prompts.finding_lines(reported[:_LISTED_FINDINGS])
@@ -132,52 +190,12 @@ class Questions:
             section("Already reported by other linters: do not repeat", known),
             body,
         )
+        system = prompts.review_system(
+            self._method, self.policy.conventions, with_lookups=with_lookups
+        )
         rule_ids = sorted({layered.rule.id for layered in chain(*rules.values())})
-        return Question(REVIEW, self._system, prompt, self.subjects, tuple(rules), tuple(rule_ids))
-
-    def _context(self, group: Group, number: int, needs: Sequence[str], reserved: int) -> Excerpts:
-        if number == 1 and not self.policy.reviews_proposals:
-            return {}
-        size = sum(part.tokens for part in group)
-        room = self.room(_files_of(group)) - size - reserved
-        budget = ContextBudget(room, ((part.file.path, part.hunks) for part in group))
-        share = min(_MOST_CONTEXT_TOKENS, max(_LEAST_CONTEXT_TOKENS, size))
-        if self.policy.reviews_proposals:
-            budget.fill(self.files_named_in(group), _PROPOSAL_CONTEXT_TOKENS)
-        if needs:
-            budget.fill(lookup.requested(self.revision, needs, paths_of(group)), REQUESTED_TOKENS)
-        if number >= 2:
-            budget.fill(self._enclosing(group), share)
-        if number >= 3:
-            budget.fill(self._related(group), max(share, REQUESTED_TOKENS))
-        return budget.excerpts
-
-    def _enclosing(self, group: Group) -> list[Found]:
-        """Short definitions first, so that the budget reaches as many edits as it can."""
-        definitions: list[Found] = []
-        imports: list[Found] = []
-        for part in group:
-            source = self.revision.source(part.file.path)
-            if source and source.change.old and source.lines:
-                edits = edited_lines(source, lines_shown(*part.hunks))
-                definitions += [(source, surroundings(source, lines)) for lines in edits]
-                imports.append((source, outline(source).imports))
-        return sorted(definitions, key=lambda found: sum(map(len, found[1]))) + imports
-
-    def _related(self, group: Group) -> Iterable[Found]:
-        sources = filter(None, map(self.revision.source, paths_of(group)))
-        changed = [name for source in sources for name in lookup.changed_signatures(source)]
-        added = (row.text for part in group for row in chain(*part.hunks) if row.sign == "+")
-        called = lookup.called_names(added)
-        found = lookup.Lookup(self.revision, [*changed, *called], paths_of(group))
-        return chain(*map(found.callers, changed), *map(found.definitions, called))
-
-    def files_named_in(self, group: Group) -> Iterable[Found]:
-        text = "\n".join(row.text for part in group for row in chain(*part.hunks))
-        names = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+", text))
-        paths = (name for name in names if re.search(r"[./]\w", name))
-        for source in filter(None, (lookup.named_file(self.revision, path) for path in paths)):
-            yield from lookup.start_of(source)
+        contract = REVIEW if with_lookups else SINGLE_REVIEW
+        return Question(contract, system, prompt, "", tuple(rules), tuple(rule_ids))
 
 
 def _files_of(group: Group) -> list[ChangedFile]:

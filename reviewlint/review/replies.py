@@ -5,6 +5,7 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
+from reviewlint.context.lookup import Lookup, LookupKind
 from reviewlint.core.levels import CATEGORIES, SEVERITIES, Category, Confidence, Severity
 from reviewlint.core.limits import FINDINGS_IN_REPLY
 from reviewlint.core.secrets import mask
@@ -22,42 +23,66 @@ from reviewlint.llm.contract import (
     text_in,
 )
 
-_NEEDS = 5
+_LOOKUPS = 8
+_EVIDENCE = 5
+_SUSPICIONS = 12
+_TITLE_LENGTH = 100
 _REASON_LENGTH = 200
 _CONTENT_LENGTH = 4000
 _CODE_LENGTH = 20_000
 _LAST_LINE = 10_000_000
 
 
-class Claim(Struct, frozen=True, kw_only=True):
+class Exhibit(Struct, frozen=True, omit_defaults=True):
+    """Evidence as the model states it."""
+
+    path: str | None = None
+    line: int | None = None
+    code: str = ""
+    note: str = ""
+
+
+class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A finding as the model states it: masked, but not yet placed."""
 
-    path: str | None
-    start_line: int | None
-    end_line: int | None
-    existing_code: str | None
-    cause: str | None
+    replaces: int | None = None
+    path: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    existing_code: str | None = None
+    cause: str | None = None
+    title: str | None = None
     content: str
-    suggestion_code: str | None
-    rule_id: str | None
+    evidence: list[Exhibit] = []
+    suggestion_code: str | None = None
+    rule_id: str | None = None
     category: Category
     confidence: Confidence
     severity: Severity
 
 
-class ReviewReply(Struct, frozen=True):
+class Withdrawal(Struct, frozen=True):
+    id: int
+    reason: str
+
+
+class ReviewReply(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    suspicions: list[str] = []
     findings: list[Claim]
-    needs: list[str]
+    withdrawn: list[Withdrawal] = []
+    lookups: list[Lookup] = []
 
 
-class Verdict(Struct, frozen=True):
+class Verdict(Struct, frozen=True, omit_defaults=True):
     id: int
     reason: str
     verdict: str
+    severity: Severity | None = None
 
 
-class Verification(Struct, frozen=True):
+class Verification(Struct, frozen=True, omit_defaults=True):
     verdicts: list[Verdict]
+    lookups: list[Lookup] = []
 
 
 class Routing(Struct, frozen=True):
@@ -65,19 +90,56 @@ class Routing(Struct, frozen=True):
     design_review: bool
 
 
-class Explanation(Struct, frozen=True):
+class Explanation(Struct, frozen=True, omit_defaults=True):
     answer: str
+    lookups: list[Lookup] = []
 
 
 def _review(reply: dict[str, Any]) -> ReviewReply:
     items = objects_in(reply, "findings")
     if len(items) > FINDINGS_IN_REPLY:
         raise InvalidReply(f"it has over {FINDINGS_IN_REPLY} findings; keep the worst")
-    needs = reply.get("needs") if isinstance(reply.get("needs"), list) else []
+    suspicions = reply.get("suspicions")
+    withdrawn = []
+    for index, item in enumerate(_optional_objects(reply, "withdrawn")):
+        number, reason = _line(item.get("id")), _short(item, "reason", f"withdrawn[{index}]", 600)
+        if number is None or not reason:
+            raise InvalidReply(f"withdrawn[{index}] needs a finding's number as id, and a reason")
+        withdrawn.append(Withdrawal(number, reason))
     return ReviewReply(
-        [_claim(item, f"findings[{index}]") for index, item in enumerate(items)],
-        [one_line(mask(need), 200) for need in needs or () if isinstance(need, str)][:_NEEDS],
+        suspicions=[
+            one_line(mask(str(text)), _REASON_LENGTH)
+            for text in (suspicions if isinstance(suspicions, list) else [])[:_SUSPICIONS]
+        ],
+        findings=[_claim(item, f"findings[{index}]") for index, item in enumerate(items)],
+        withdrawn=withdrawn,
+        lookups=_lookups(reply),
     )
+
+
+def _lookups(reply: dict[str, Any]) -> list[Lookup]:
+    lookups = []
+    for index, item in enumerate(_optional_objects(reply, "lookups")):
+        where, kinds = f"lookups[{index}]", get_args(LookupKind)
+        if (kind := choice_among(item.get("kind"), kinds)) is None:
+            raise InvalidReply(f"{where}.kind must be one of {', '.join(kinds)}")
+        query, path = (text_in(item, key, where, 500) for key in ("query", "path"))
+        lines = one_line(str(item.get("lines") or ""), 40) or None
+        lookups.append(Lookup(kind, query, path, lines, item.get("old") is True))
+    return list(dict.fromkeys(lookups))[: 2 * _LOOKUPS]
+
+
+def _optional_objects(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    return objects_in({key: holder.get(key) or []}, key)
+
+
+def _short(item: dict[str, Any], key: str, where: str, limit: int) -> str:
+    return one_line(text_in(item, key, where, _CONTENT_LENGTH) or "", limit)
+
+
+def _exhibit(item: dict[str, Any], where: str) -> Exhibit:
+    path, code = (text_in(item, key, where, _CONTENT_LENGTH) for key in ("path", "code"))
+    return Exhibit(path, _line(item.get("line")), code or "", _short(item, "note", where, 300))
 
 
 def _claim(item: dict[str, Any], where: str) -> Claim:
@@ -88,7 +150,11 @@ def _claim(item: dict[str, Any], where: str) -> Claim:
     if severity is None:
         raise InvalidReply(f"{where}.severity must be one of {', '.join(SEVERITIES)}")
     suggestion = text_in(item, "suggestion_code", where, _CODE_LENGTH)
+    evidence = _optional_objects(item, "evidence")[:_EVIDENCE]
     return Claim(
+        replaces=_line(item.get("replaces")),
+        title=_short(item, "title", where, _TITLE_LENGTH) or None,
+        evidence=[_exhibit(exhibit, f"{where}.evidence") for exhibit in evidence],
         path=text_in(item, "path", where, _CONTENT_LENGTH),
         start_line=_line(item.get("start_line")),
         end_line=_line(item.get("end_line")),
@@ -112,13 +178,15 @@ def _verification(reply: dict[str, Any]) -> Verification:
             _line(item.get("id")),
             choice_among(item.get("verdict"), ("keep", "dismiss")),
         )
-        reason = one_line(text_in(item, "reason", where, _CONTENT_LENGTH) or "", 600)
+        reason = _short(item, "reason", where, 600)
         if number is None or verdict is None:
             raise InvalidReply(f"{where} needs a candidate's id, and a verdict of keep or dismiss")
         if verdict == "dismiss" and not reason:
             raise InvalidReply(f"{where}.reason must say why the candidate is dismissed")
-        verdicts.append(Verdict(number, reason, verdict))
-    return Verification(verdicts)
+        verdicts.append(
+            Verdict(number, reason, verdict, choice_among(item.get("severity"), SEVERITIES))
+        )
+    return Verification(verdicts, _lookups(reply))
 
 
 def _routing(reply: dict[str, Any]) -> Routing:
@@ -133,9 +201,10 @@ def plain_reason(text: str) -> str:
 
 
 def _explanation(reply: dict[str, Any]) -> Explanation:
-    if not (answer := text_in(reply, "answer", "reply", _CODE_LENGTH)):
+    answer, lookups = text_in(reply, "answer", "reply", _CODE_LENGTH), _lookups(reply)
+    if not answer and not lookups:
         raise InvalidReply("answer must not be empty")
-    return Explanation(answer)
+    return Explanation(answer or "", lookups)
 
 
 def _line(value: object) -> int | None:
@@ -146,31 +215,63 @@ def _line(value: object) -> int | None:
 
 _NUMBER_OR_NULL = {"type": ["integer", "null"]}
 # A short field comes last in each item: after long text, some models end the array early.
-_FINDING = object_schema(
-    path=STRING_OR_NULL,
-    start_line=_NUMBER_OR_NULL,
-    end_line=_NUMBER_OR_NULL,
-    existing_code=STRING_OR_NULL,
-    cause=STRING_OR_NULL,
-    content=STRING,
-    suggestion_code=STRING_OR_NULL,
-    rule_id=STRING_OR_NULL,
-    category=enum_schema(*CATEGORIES),
-    confidence=enum_schema(*get_args(Confidence)),
-    severity=enum_schema(*SEVERITIES),
+_CLAIM_FIELDS = {
+    "path": STRING_OR_NULL,
+    "start_line": _NUMBER_OR_NULL,
+    "end_line": _NUMBER_OR_NULL,
+    "existing_code": STRING_OR_NULL,
+    "cause": STRING_OR_NULL,
+    "title": STRING,
+    "content": STRING,
+    "evidence": array_schema(
+        object_schema(path=STRING, line=_NUMBER_OR_NULL, code=STRING, note=STRING)
+    ),
+    "suggestion_code": STRING_OR_NULL,
+    "rule_id": STRING_OR_NULL,
+    "category": enum_schema(*CATEGORIES),
+    "confidence": enum_schema(*get_args(Confidence)),
+    "severity": enum_schema(*SEVERITIES),
+}
+_LOOKUP_LIST = array_schema(
+    object_schema(
+        kind=enum_schema(*get_args(LookupKind)),
+        query=STRING_OR_NULL,
+        path=STRING_OR_NULL,
+        lines=STRING_OR_NULL,
+        old={"type": "boolean"},
+    )
 )
 _VERDICT = object_schema(
-    id={"type": "integer"}, reason=STRING, verdict=enum_schema("keep", "dismiss")
+    id={"type": "integer"},
+    reason=STRING,
+    verdict=enum_schema("keep", "dismiss"),
+    severity=STRING_OR_NULL,
 )
 
 REVIEW = Contract(
-    "findings", object_schema(findings=array_schema(_FINDING), needs=array_schema(STRING)), _review
+    "findings",
+    object_schema(
+        suspicions=array_schema(STRING),
+        findings=array_schema(object_schema(replaces=_NUMBER_OR_NULL, **_CLAIM_FIELDS)),
+        withdrawn=array_schema(object_schema(id={"type": "integer"}, reason=STRING)),
+        lookups=_LOOKUP_LIST,
+    ),
+    _review,
+)
+# For a review of one request, which need not pay for the rest of the schema.
+SINGLE_REVIEW = REVIEW._replace(
+    schema=object_schema(
+        suspicions=array_schema(STRING), findings=array_schema(object_schema(**_CLAIM_FIELDS))
+    )
 )
 VERIFICATION = Contract(
-    "verdicts", object_schema(verdicts=array_schema(_VERDICT)), _verification, "findings"
+    "verdicts",
+    object_schema(verdicts=array_schema(_VERDICT), lookups=_LOOKUP_LIST),
+    _verification,
+    "findings",
 )
 ROUTING = Contract(
     "design_review", object_schema(reason=STRING, design_review={"type": "boolean"}), _routing
 )
-EXPLANATION = Contract("answer", object_schema(answer=STRING), _explanation)
+EXPLANATION = Contract("answer", object_schema(answer=STRING, lookups=_LOOKUP_LIST), _explanation)
 CONTRACTS: tuple[Contract[Any], ...] = (REVIEW, VERIFICATION, ROUTING, EXPLANATION)

@@ -1,4 +1,4 @@
-"""Review one group: rounds that each see more code, then verification."""
+"""Review one group: an investigation in rounds, then verification of what would block."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,22 +8,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewlint.changeset.groups import Group, halves, paths_of
-from reviewlint.core.levels import Effort
+from reviewlint.core.levels import reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.text import digest
 from reviewlint.engines.base import EngineError, Failure
-from reviewlint.findings.anchoring import anchor
+from reviewlint.findings.anchoring import anchor, anchor_exhibit
 from reviewlint.findings.duplicates import merge_duplicates
 from reviewlint.findings.placing import UNKNOWN_RULE
 from reviewlint.llm.asking import Asker
-from reviewlint.review.questions import Questions
-from reviewlint.review.replies import Claim
+from reviewlint.review import prompts
+from reviewlint.review.conversation import Conversation
+from reviewlint.review.questions import Opening, Questions
+from reviewlint.review.replies import Claim, ReviewReply
 from reviewlint.review.verification import verify
-from reviewlint.ruleset.layering import BUILT_IN
 
-_ROUNDS: dict[Effort, int] = {"low": 1, "medium": 2, "high": 3}
-# How many rounds in a row may bring nothing before a group stops.
-_QUIET_ROUNDS: dict[Effort, int] = {"low": 1, "medium": 1, "high": 2}
 # With this many files too long even in their smallest pieces, splitting further is no use.
 _HOPELESS_FILES = 2
 
@@ -36,7 +34,11 @@ class GroupOutcome(Struct):
 
 
 def group_reviews(
-    questions: Questions, asker: Asker, groups: Sequence[Group], carried: Sequence[Finding]
+    questions: Questions,
+    asker: Asker,
+    groups: Sequence[Group],
+    openings: Sequence[Opening],
+    carried: Sequence[Finding],
 ) -> list[Callable[[], GroupOutcome]]:
     """The work for each group, and for carried findings in files that no group holds."""
     group_of = {path: n for n, group in enumerate(groups) for path in paths_of(group)}
@@ -44,8 +46,10 @@ def group_reviews(
     for finding in carried:
         number = group_of.get(finding.path) if finding.path else (0 if groups else None)
         carried_by_group[number].append(finding)
-    work = [(group, carried_by_group[number]) for number, group in enumerate(groups)]
-    work += [((), carried_by_group[None])] if carried_by_group[None] else []
+    work: list[tuple[Group, Opening | None, list[Finding]]] = [
+        (group, openings[number], carried_by_group[number]) for number, group in enumerate(groups)
+    ]
+    work += [((), None, carried_by_group[None])] if carried_by_group[None] else []
     return [partial(GroupReview(questions, asker).run, *one) for one in work]
 
 
@@ -55,39 +59,40 @@ class GroupReview:
         self._asker = asker
         self._settings = questions.policy.settings
         self._outcome = GroupOutcome()
-        self._needs: dict[str, None] = {}
         self._too_long: dict[str, EngineError] = {}
 
-    def run(self, group: Group, carried: Sequence[Finding]) -> GroupOutcome:
+    def run(
+        self, group: Group, opening: Opening | None, carried: Sequence[Finding]
+    ) -> GroupOutcome:
         """`carried` are open findings of an earlier run, which only verification can clear."""
         outcome = self._outcome
-        if group:
-            self._rounds(group, 1, [])
-        found = merge_duplicates([*carried, *outcome.findings])
-        candidates = [finding for finding in found if finding.confidence != "low"]
+        if opening:
+            self._asker.ledger.promise(-opening.question.tokens)
+            self._investigate(group, opening)
+        withdrawn = [finding for finding in outcome.findings if finding.dismissal]
+        found = merge_duplicates([*carried, *(f for f in outcome.findings if not f.dismissal)])
         earlier = {finding.fingerprint for finding in carried}
-        # --no-filter spares this run's findings, but nothing else could ever clear a carried one.
-        spared = [
-            f for f in candidates if self._settings.no_filter and f.fingerprint not in earlier
-        ]
-        doubted = [
-            f for f in candidates if not self._settings.no_filter or f.fingerprint in earlier
-        ]
+        doubted, others = list[Finding](), list[Finding]()
+        for finding in found:
+            (
+                doubted if finding.fingerprint in earlier or self._is_verified(finding) else others
+            ).append(finding)
         if doubted and not outcome.failures:
-            candidates = spared + self._verified(group, doubted, earlier)
-        outcome.findings = candidates + [
-            replace(finding, dismissal="low_confidence", reason="the model's confidence is low")
-            for finding in found
-            if finding.confidence == "low"
-        ]
+            doubted = self._verified(group, doubted, earlier)
+        guess = {"dismissal": "low_confidence", "reason": "the model's confidence is low"}
+        others = [replace(f, **guess) if f.confidence == "low" else f for f in others]
+        outcome.findings = doubted + others + withdrawn
         return outcome
+
+    def _is_verified(self, finding: Finding) -> bool:
+        settings = self._settings
+        would_block = reaches(finding.severity, settings.fail_on) and not finding.pre_existing
+        return would_block and settings.effort != "low" and not settings.no_filter
 
     def _verified(
         self, group: Group, candidates: list[Finding], earlier: set[str]
     ) -> list[Finding]:
-        verified, errors = verify(
-            self._questions, self._asker, group, candidates, list(self._needs), earlier
-        )
+        verified, errors = verify(self._questions, self._asker, group, candidates, earlier)
         self._outcome.notes += [
             f"Verification failed, so the candidates stand: {error}"
             for error in errors
@@ -98,34 +103,48 @@ class GroupReview:
             self._outcome.failures |= dict.fromkeys(paths_of(group), error)
         return verified
 
-    def _rounds(self, group: Group, first: int, needs: list[str]) -> None:
-        effort, quiet = self._settings.effort, 0
-        paths = paths_of(group)
-        for number in range(first, _ROUNDS[effort] + 1):
-            found = [f for f in self._outcome.findings if f.path is None or f.path in paths]
-            question = self._questions.for_round(group, number, found, needs)
-            # Remembers that the halves were answered, so that a rerun goes straight to them.
-            split_key = digest(self._asker.key(question), "split")
-            try:
-                if self._asker.cache.get(split_key):
-                    raise EngineError(Failure.TOO_LONG, "the reply was cut at the token limit")
-                review = self._asker.ask(question)
-            except EngineError as error:
-                if error.failure is not Failure.TOO_LONG:
-                    self._outcome.failures |= dict.fromkeys(paths, error)
-                elif self._split(group, number, needs, error):
-                    self._asker.cache.put(split_key, "true")
-                return
-            before = len(self._outcome.findings)
-            placed = [self._place(claim, paths) for claim in review.findings]
-            self._outcome.findings = merge_duplicates([*self._outcome.findings, *placed])
-            needs = list(dict.fromkeys([*review.needs, *needs]))
-            self._needs |= dict.fromkeys(review.needs)
-            quiet = 0 if len(self._outcome.findings) > before or review.needs else quiet + 1
-            if quiet == _QUIET_ROUNDS[effort]:
-                return
+    def _investigate(self, group: Group, opening: Opening) -> None:
+        paths, settings = paths_of(group), self._settings
+        talk = Conversation(self._asker, *opening, settings.max_tokens)
+        talk.further_question = prompts.SECOND_LOOK if settings.effort == "high" else ""
+        # Remembers that the halves were answered, so that a rerun goes straight to them.
+        split_key = digest(self._asker.key(opening.question), "split")
+        # By the numbers that the model knows them by, from 1.
+        found: list[Finding] = []
+        try:
+            if self._asker.cache.get(split_key):
+                raise EngineError(Failure.TOO_LONG, "the reply was cut at the token limit")
+            for reply in talk:
+                self._take(reply, found, paths)
+                talk.remark = prompts.findings_so_far(found)
+        except EngineError as error:
+            if error.failure is not Failure.TOO_LONG:
+                self._outcome.failures |= dict.fromkeys(paths, error)
+            elif self._split(group, error):
+                self._asker.cache.put(split_key, "true")
+        self._outcome.findings += found
+        if talk.cut_short:
+            self._outcome.notes.append(
+                f"The model asked for more code than {talk.cut_short} allows. Its findings stand."
+            )
 
-    def _split(self, group: Group, number: int, needs: list[str], error: EngineError) -> bool:
+    def _take(self, reply: ReviewReply, found: list[Finding], paths: Sequence[str]) -> None:
+        """Only what a reply says of an earlier finding changes it. Silence withdraws nothing."""
+        known = len(found)
+        for number, reason in ((one.id, one.reason) for one in reply.withdrawn if one.id <= known):
+            found[number - 1] = replace(
+                found[number - 1], dismissal="refuted", reason=f"withdrawn: {reason}"
+            )
+        corrected = set()
+        for claim in reply.findings:
+            finding = self._place(claim, paths)
+            if claim.replaces and claim.replaces <= known and claim.replaces not in corrected:
+                corrected.add(claim.replaces)
+                found[claim.replaces - 1] = finding
+            elif finding not in found[:known]:
+                found.append(finding)
+
+    def _split(self, group: Group, error: EngineError) -> bool:
         """Whether every piece was reviewed."""
         pieces = halves(group)
         if not pieces:
@@ -135,12 +154,15 @@ class GroupReview:
             if len(self._too_long) >= _HOPELESS_FILES or self._too_long.keys() >= set(paths):
                 self._outcome.failures |= dict.fromkeys(paths, error)
             else:
-                self._rounds(piece, number, needs)
+                self._investigate(piece, self._questions.opening(piece))
         return self._outcome.failures.keys().isdisjoint(paths_of(group))
 
     def _place(self, claim: Claim, paths: Sequence[str]) -> Finding:
         revision = self._questions.revision
-        files = [revision.files[path] for path in paths]
+        exhibits = (
+            anchor_exhibit(e.path, e.line, e.code, e.note, paths, revision.visible)
+            for e in claim.evidence
+        )
         unplaced = Finding(
             rule_id=f"{UNKNOWN_RULE}{claim.category}",
             path=claim.path,
@@ -150,7 +172,9 @@ class GroupReview:
             severity=claim.severity,
             category=claim.category,
             confidence=claim.confidence,
+            title=claim.title,
             content=claim.content,
+            evidence=tuple(dict.fromkeys(filter(None, exhibits))),
             existing_code=claim.existing_code,
             suggestion_code=claim.suggestion_code,
             source="model",
@@ -158,15 +182,12 @@ class GroupReview:
         finding = anchor(unplaced, claim.cause, paths, revision.visible)
         cited = (claim.rule_id or "").strip("[] ").lower()
         # A rule counts only where it applies: on its own files, or for the group as a whole.
-        scope = [file for file in files if file.path == finding.path] or files
-        for rule, layer, _ in (
-            p for file in scope for p in self._questions.rules_of(file) if cited
-        ):
-            if layer.kind != BUILT_IN and rule.id.lower() == cited:
-                severity, category = (
-                    rule.severity or claim.severity,
-                    rule.category or claim.category,
-                )
-                unplaced = replace(unplaced, rule_id=rule.id, severity=severity, category=category)
-                return anchor(unplaced, claim.cause, paths, revision.visible)
+        scope = [finding.path] if finding.path and finding.path in paths else paths
+        rules = (
+            one.rule for path in scope for one in self._questions.rules_of(revision.files[path])
+        )
+        if cited and (rule := next((rule for rule in rules if rule.id.lower() == cited), None)):
+            severity, category = rule.severity or claim.severity, rule.category or claim.category
+            unplaced = replace(unplaced, rule_id=rule.id, severity=severity, category=category)
+            return anchor(unplaced, claim.cause, paths, revision.visible)
         return finding

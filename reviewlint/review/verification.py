@@ -1,29 +1,38 @@
-"""One call that tries to refute a group's candidates, shown with just their own context."""
+"""A fresh conversation that tries to refute what would block."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import chain
+from math import inf
 
 from msgspec.structs import replace
 
-from reviewlint.changeset.groups import Group
+from reviewlint.changeset.groups import Group, paths_of
 from reviewlint.changeset.rows import Hunks, narrowed, widened
-from reviewlint.context import lookup
-from reviewlint.context.enclosing import ContextBudget, Excerpts, surroundings
+from reviewlint.context.enclosing import surroundings
+from reviewlint.context.lookup import Library
+from reviewlint.core.levels import Effort, rank
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import estimate_tokens
+from reviewlint.core.text import as_data, shown_path
 from reviewlint.engines.base import EngineError, Failure
+from reviewlint.findings.placing import UNKNOWN_RULE
 from reviewlint.llm.asking import Asker, Question
 from reviewlint.review import prompts
-from reviewlint.review.prompts import as_data, section, sections
-from reviewlint.review.questions import REQUESTED_TOKENS, Questions
-from reviewlint.review.replies import VERIFICATION
-from reviewlint.ruleset.layering import BUILT_IN
+from reviewlint.review.conversation import Conversation, Depth
+from reviewlint.review.prompts import section, sections
+from reviewlint.review.questions import Questions
+from reviewlint.review.replies import VERIFICATION, Verdict
 
-# Room for the instructions, the schema and the commit subjects.
-_INSTRUCTION_TOKENS = 800
+_DEPTHS: dict[Effort, Depth] = {
+    "low": Depth(2, 2000),
+    "medium": Depth(2, 2000),
+    "high": Depth(3, 4000),
+}
+_LONGEST_FUNCTION = 60
+_AROUND_EVIDENCE = 4
 _FILE_LINES = 600
+_PROPOSAL_TOKENS = 6000
 
 
 def verify(
@@ -31,105 +40,121 @@ def verify(
     asker: Asker,
     group: Group,
     candidates: Sequence[Finding],
-    needs: Sequence[str],
     earlier: Collection[str],
 ) -> tuple[list[Finding], list[EngineError]]:
     """The candidates, refuted ones dismissed, and any failures. What is not refuted stands."""
-    evidence = evidence_for(questions, group, candidates, needs, "Candidates")
+    settings = questions.policy.settings
+    paths = tuple(sorted({finding.path for finding in candidates if finding.path}))
+    library = Library(questions.corpus, paths or paths_of(group))
     question = Question(
         VERIFICATION,
         prompts.VERIFICATION,
-        sections("Verify the following.", evidence),
-        questions.subjects,
-        tuple(sorted({finding.path for finding in candidates if finding.path})),
+        sections(
+            "Verify the following.", case_for(questions, group, candidates, library, "Candidates")
+        ),
+        questions.aside(paths),
+        paths,
         tuple(sorted({finding.rule_id for finding in candidates})),
     )
+    verdicts: dict[int, Verdict] = {}
     try:
-        if question.tokens > questions.policy.settings.max_tokens:
+        if question.tokens > settings.max_tokens:
             raise EngineError(Failure.TOO_LONG, "a candidate's context is over --max-tokens")
-        verdicts = asker.ask(question).verdicts
+        for reply in Conversation(
+            asker, question, library, _DEPTHS[settings.effort], settings.max_tokens
+        ):
+            # Of two verdicts on one candidate in a reply, the one that keeps it counts.
+            verdicts |= {v.id: v for v in sorted(reply.verdicts, key=lambda v: v.verdict == "keep")}
     except EngineError as error:
         if error.failure is not Failure.TOO_LONG or len(candidates) == 1:
             return list(candidates), [error]
         middle = len(candidates) // 2
-        first, errors = verify(questions, asker, group, candidates[:middle], needs, earlier)
+        first, errors = verify(questions, asker, group, candidates[:middle], earlier)
         if errors and errors[0].failure not in (Failure.PENDING, Failure.INVALID):
             return [*first, *candidates[middle:]], errors
-        second, more = verify(questions, asker, group, candidates[middle:], needs, earlier)
+        second, more = verify(questions, asker, group, candidates[middle:], earlier)
         return first + second, errors + more
-    kept = {verdict.id for verdict in verdicts if verdict.verdict == "keep"}
-    reasons = {verdict.id: verdict.reason for verdict in verdicts if verdict.id not in kept}
-    judged = []
-    unjudged = set(range(1, len(candidates) + 1)) - kept - reasons.keys()
-    for number, finding in enumerate(candidates, 1):
-        if number in reasons:
-            addressed = questions.policy.reviews_proposals and finding.fingerprint in earlier
-            dismissal = "addressed" if addressed else "refuted"
-            finding = replace(
-                finding, dismissal=dismissal, reason=f"{dismissal}: {reasons[number]}"
-            )
-        judged.append(finding)
+    judged = [
+        _judged(
+            finding,
+            verdicts[n],
+            questions.policy.reviews_proposals and finding.fingerprint in earlier,
+        )
+        if n in verdicts
+        else finding
+        for n, finding in enumerate(candidates, 1)
+    ]
     silence = EngineError(Failure.INVALID, "the reply gave no verdict on some of them")
-    return judged, [silence] if unjudged else []
+    return judged, [] if verdicts.keys() >= set(range(1, len(judged) + 1)) else [silence]
 
 
-def evidence_for(
-    questions: Questions,
-    group: Group,
-    findings: Sequence[Finding],
-    needs: Sequence[str],
-    title: str,
+def _judged(finding: Finding, verdict: Verdict, may_be_addressed: bool) -> Finding:
+    if verdict.verdict == "dismiss":
+        dismissal = "addressed" if may_be_addressed else "refuted"
+        return replace(finding, dismissal=dismissal, reason=f"{dismissal}: {verdict.reason}")
+    confidence = "medium" if finding.confidence == "low" else finding.confidence
+    severity = max(finding.severity, verdict.severity or finding.severity, key=rank)
+    # How grave it is to break a team's rule is for the team to say.
+    if severity == finding.severity or not finding.rule_id.startswith(UNKNOWN_RULE):
+        return replace(finding, confidence=confidence)
+    reason = f"lowered from {finding.severity}: {verdict.reason}"
+    return replace(finding, confidence=confidence, severity=severity, reason=reason)
+
+
+def case_for(
+    questions: Questions, group: Group, findings: Sequence[Finding], library: Library, title: str
 ) -> str:
     """The findings, numbered, after the intent, rules and code that bear on them."""
     revision = questions.revision
     hunks_by_path = _own_context(questions, group, findings)
     rule_ids = {finding.rule_id for finding in findings}
     cited = {
-        layered.rule.id: f"[{layered.rule.id}] {layered.rule.rule}"
+        rule.id: f"[{rule.id}] {rule.rule}"
         for file in (revision.files[path] for path in hunks_by_path if path in revision.files)
-        for layered in questions.rules_of(file)
-        if layered.layer.kind != BUILT_IN and layered.rule.id in rule_ids
+        for rule, _, _ in questions.rules_of(file)
+        if rule.id in rule_ids
     }
-    blocks = [
-        prompts.file_block(source.change, hunks)
-        for path, hunks in hunks_by_path.items()
-        if (source := revision.source(path))
-    ]
-    opening = sections(
+    blocks = []
+    for path, hunks in hunks_by_path.items():
+        library.mark_shown(path, hunks)
+        blocks += (
+            [prompts.file_block(source.change, hunks)] if (source := revision.source(path)) else []
+        )
+    named = questions.files_named_in(group) if questions.policy.reviews_proposals else []
+    return sections(
         questions.intent,
         section("Team rules", mask("\n".join(cited.values()))),
         section("Code", "\n".join(blocks)),
+        library.answers(
+            named, min(_PROPOSAL_TOKENS, questions.policy.settings.max_tokens // 4), inf
+        ),
+        section(title, "\n".join(_listed(n, f, cited) for n, f in enumerate(findings, 1))),
     )
-    ending = section(title, "\n".join(_listed(n, f, cited) for n, f in enumerate(findings, 1)))
-    used = estimate_tokens(opening + ending) + _INSTRUCTION_TOKENS
-    budget = ContextBudget(questions.policy.settings.max_tokens - used, hunks_by_path.items())
-    if questions.policy.reviews_proposals:
-        budget.fill(questions.files_named_in(group), 2 * REQUESTED_TOKENS)
-    if needs and hunks_by_path:
-        budget.fill(lookup.requested(revision, needs, list(hunks_by_path)), REQUESTED_TOKENS)
-    return sections(opening, questions.other_code(budget.excerpts), ending)
 
 
 def _own_context(
     questions: Questions, group: Group, candidates: Sequence[Finding]
 ) -> dict[str, Hunks]:
-    """What surrounds each candidate. One without lines of its own needs the group's code."""
+    """Each candidate's function and evidence. One without lines needs the group's code."""
     revision = questions.revision
-    wanted: Excerpts = defaultdict(list)
+    wanted: dict[str, list[range]] = defaultdict(list)
     whole: set[str] = set()
     for finding in candidates:
         source = revision.visible(finding.path) if finding.path else None
-        on_lines = source is not None and finding.placement == "line"
-        if source and on_lines:
-            wanted[source.path] += surroundings(
-                source, range(finding.start_line, finding.end_line + 1)
+        if source and finding.placement == "line":
+            lines = range(finding.start_line, finding.end_line + 1)
+            wanted[source.path] += surroundings(source, lines, _LONGEST_FUNCTION)
+        for place in (place for place in finding.evidence if revision.visible(place.path)):
+            around = range(
+                place.start_line - _AROUND_EVIDENCE, place.end_line + _AROUND_EVIDENCE + 1
             )
+            wanted[place.path].append(around)
         if finding.placement == "file" and source:
             whole.add(source.path)
-            if all(part.file.path != source.path for part in group):  # carried from an earlier run
+            if source.path not in paths_of(group):  # carried from an earlier run
                 wanted[source.path].append(range(1, _FILE_LINES + 1))
-        elif not finding.in_diff or questions.policy.reviews_proposals:
-            whole.update(part.file.path for part in group)
+        elif not (finding.in_diff or finding.evidence) or questions.policy.reviews_proposals:
+            whole.update(paths_of(group))
     hunks_by_path = {}
     for path in sorted({*wanted, *whole}):
         source, file = revision.source(path), revision.files.get(path)
@@ -145,4 +170,9 @@ def _own_context(
 def _listed(number: int, finding: Finding, team_rules: Collection[str]) -> str:
     rule = f" [{finding.rule_id}]" if finding.rule_id in team_rules else ""
     removed = f" (about removed code {as_data(finding.existing_code)})" if finding.removed else ""
-    return f"{number}. {prompts.place_of(finding)}{rule}{removed}: {as_data(finding.content)}"
+    lines = [f"{number}. {prompts.place_of(finding)}{rule}{removed}: {as_data(finding.content)}"]
+    lines += [
+        f"   evidence {shown_path(e.path)}:{e.start_line}: {as_data(e.note)}"
+        for e in finding.evidence
+    ]
+    return "\n".join(lines)

@@ -43,20 +43,6 @@ def all_patterns() -> list[Rule]:
     return [rule for file in files for rule in _patterns(file.stem)]
 
 
-@cache
-def checklists() -> tuple[Rule, ...]:
-    """Markdown files, whose front matter is lines of `key: value value ...`."""
-    rules = []
-    for file in sorted((_DIRECTORY / "checklists").glob("*.md")):
-        _, front_matter, body = decode(file.read_bytes()).split("---", 2)
-        fields = dict(line.split(": ", 1) for line in front_matter.strip().splitlines())
-        title = fields.pop("title")
-        scope = {key: value.split() for key, value in fields.items()}
-        rule = {"id": f"checklist-{file.stem}", "title": title, "rule": body.strip(), **scope}
-        rules.append(msgspec.convert(rule, Rule))
-    return tuple(rules)
-
-
 def profile_names() -> list[str]:
     return sorted(file.stem for file in (_DIRECTORY / "profiles").glob("*.md"))
 

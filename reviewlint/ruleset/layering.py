@@ -68,17 +68,19 @@ class RuleSet:
 
     def explain(self, path: str, language: str | None) -> list[LayeredRule]:
         """Every rule that covers the path, the dropped ones too."""
-        built_in = (*builtin.checklists(), *builtin.patterns_for(language))
-        return [p for p in self._resolve(path, language, built_in) if p.covers(path)]
+        return [
+            p
+            for p in self._resolve(path, language, builtin.patterns_for(language))
+            if p.covers(path)
+        ]
 
     def catalogue(self, paths: Iterable[str]) -> list[LayeredRule]:
         """Every rule of every layer that covers one of the paths."""
         layers = {layer.name: layer for path in ("", *paths) for layer in self.layers(path)}
-        everything = (*builtin.checklists(), *builtin.all_patterns())
         disabled = {name for layer in self.layers("") for name in layer.file.disable}
         return [
             LayeredRule(rule, layer, "disabled" if rule.id in disabled else None)
-            for layer in (*layers.values(), _built_in_layer(everything))
+            for layer in (*layers.values(), _built_in_layer(builtin.all_patterns()))
             for rule in layer.file.rules
         ]
 
@@ -90,7 +92,7 @@ class RuleSet:
         )
         key = (path if by_path else "", language, prose, *map(id, layers))
         if key not in self._resolved:
-            built_in = builtin.checklists() if prose else builtin.patterns_for(language)
+            built_in = () if prose else builtin.patterns_for(language)
             resolved = self._resolve(path, language, built_in)
             self._resolved[key] = [
                 p for p in resolved if not p.dropped and (p.rule.kind == "prose") == prose
@@ -101,10 +103,10 @@ class RuleSet:
         self, path: str, language: str | None, built_in: Sequence[Rule]
     ) -> Iterator[LayeredRule]:
         gone: dict[str, str] = {}
-        prose_gone = checklists_gone = None
+        prose_gone = None
         for layer in (*self.layers(path), _built_in_layer(built_in)):
             gone = dict.fromkeys(layer.file.disable, f"disabled in {layer.name}") | gone
-            dropping_prose = prose_gone or (checklists_gone if layer.kind == BUILT_IN else None)
+            dropping_prose = prose_gone
             for rule in layer.file.rules:
                 if rule.language and language not in rule.language:
                     continue
@@ -120,7 +122,6 @@ class RuleSet:
                         prose_gone = replaced
                         continue
                     dropping_prose = f"an earlier rule in {layer.name} matched first"
-                    checklists_gone = replaced if rule.replace else checklists_gone
 
     def _below_flags(self, directory: str) -> list[RuleLayer]:
         missing = []

@@ -24,8 +24,7 @@ class RuleLayer(NamedTuple):
     file: RuleFile
     # The directory that the layer's globs are relative to: "" or a path ending in "/".
     scope: str = ""
-    # Open Code Review's way: only the first rule that matches applies, and its `replace` drops
-    # nothing but the built-in checklists.
+    # Open Code Review's way: only the first rule that matches applies.
     first_match: bool = False
 
     def matches(self, globs: Sequence[str], path: str) -> bool:
@@ -36,6 +35,7 @@ class RuleLayer(NamedTuple):
 class _OcrRule(msgspec.Struct, frozen=True):
     path: str
     rule: str = ""
+    # It has no effect, since there are no built-in prose rules to merge with.
     merge_system_rule: bool = False
 
 
@@ -110,7 +110,6 @@ def _from_ocr(file: _OcrFile) -> RuleFile:
                     path=(entry.path,),
                     rule="" if is_file else entry.rule,
                     rule_file=entry.rule.strip() if is_file else None,
-                    replace=not entry.merge_system_rule,
                 )
             )
     return RuleFile(include=file.include, exclude=file.exclude, rules=tuple(rules))

@@ -1,4 +1,4 @@
-"""The definitions and imports of a file."""
+"""The definitions of a file."""
 
 import re
 from functools import cache
@@ -22,14 +22,16 @@ _DEFINITION_KINDS = """
     enum_declaration enum_specifier enum_item type_alias_declaration type_definition type_item
     type_spec const_spec var_spec const_item static_item macro_definition preproc_def
     preproc_function_def variable_declarator public_field_definition field_declaration assignment
+    method_signature abstract_method_signature function_signature_item method_elem mod_item module
+    property_signature field_definition enumerator enum_variant enum_constant
+    enum_member_declaration
 """
 # These count only outside functions, or when their value is a function.
 _VARIABLE_KINDS = {"variable_declarator", "assignment", "var_spec", "const_spec"}
-_IMPORT_KINDS = """
-    import_statement import_from_statement import_declaration import_header use_declaration
-    using_directive namespace_use_declaration preproc_include
-"""
 _CALLABLE = re.compile("function|method|constructor|lambda")
+_MINOR = re.compile(
+    "variable|assignment|field|property|impl_item|enumerator|variant|constant|member"
+)
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
 
@@ -39,36 +41,31 @@ class Definition(NamedTuple):
     # The lines before the body.
     signature: range
     is_callable: bool
+    # A variable, a field or a block that extends a type, rather than what a name usually means.
+    is_minor: bool = False
 
 
-class Outline(NamedTuple):
-    definitions: list[Definition]
-    imports: list[range]
-
-
-def outline_of(text: str, language: str | None) -> Outline:
-    if language is None:
-        return Outline([], [])
-    root = parse(text, language)
-    definitions = map(_definition, _nodes(root, _known_kinds(language, _DEFINITION_KINDS)))
-    imports = _nodes(root, _known_kinds(language, _IMPORT_KINDS))
-    return Outline(list(filter(None, definitions)), [_lines(node) for node in imports])
+def definitions_in(text: str, language: str | None) -> list[Definition]:
+    """In the order in which they start."""
+    kinds = _known_kinds(language) if language else []
+    nodes = (
+        parse(text, language).find_all(any=[{"kind": k} for k in kinds])
+        if language and kinds
+        else []
+    )
+    return list(filter(None, map(_definition, nodes)))
 
 
 @cache
-def _known_kinds(language: str, kinds: str) -> list[str]:
+def _known_kinds(language: str) -> list[str]:
     root, known = parse("", language), []
-    for kind in kinds.split():
+    for kind in _DEFINITION_KINDS.split():
         try:
             search(root, {"rule": {"kind": kind}})
         except PatternError:
             continue
         known.append(kind)
     return known
-
-
-def _nodes(root: SgNode, kinds: list[str]) -> list[SgNode]:
-    return root.find_all(any=[{"kind": kind} for kind in kinds]) if kinds else []
 
 
 def _definition(node: SgNode) -> Definition | None:
@@ -80,17 +77,20 @@ def _definition(node: SgNode) -> Definition | None:
         if not is_callable and any(_CALLABLE.search(above.kind()) for above in node.ancestors()):
             return None
         body = value.field("body") if value else None
-    elif kind.endswith("_specifier") and body is None:
-        return None  # in C, a mere mention of a struct
+    elif (kind.endswith("_specifier") and body is None) or node.parent() is None:
+        return None  # in C, a mere mention of a struct; in Python, the module
     if not (name := _name(node)):
         return None
     lines = _lines(node)
     parameters = node.field("parameters")
     last = _lines(parameters).stop if parameters else _lines(body or node).start + 1
-    return Definition(name, lines, range(lines.start, last), is_callable)
+    is_minor = not is_callable and bool(_MINOR.search(kind))
+    return Definition(name, lines, range(lines.start, last), is_callable, is_minor)
 
 
 def _name(node: SgNode) -> str | None:
+    if node.kind() == "impl_item" and (extended := node.field("type")):
+        return next(reversed(_WORD.findall(extended.text().partition("<")[0])), None)
     named = node
     while inner := named.field("name") or named.field("declarator") or named.field("left"):
         named = inner
@@ -108,7 +108,7 @@ def _lines(node: SgNode) -> range:
 
 
 @per_source
-def outline(source: SourceFile) -> Outline:
+def outline(source: SourceFile) -> list[Definition]:
     text = "\n".join(source.lines)
     is_short = len(source.lines) <= OUTLINE_LINES
-    return outline_of(text, language_of(source.path, text) if is_short else None)
+    return definitions_in(text, language_of(source.path, text) if is_short else None)

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewlint.syntax.outline import outline_of
+from reviewlint.syntax.outline import definitions_in
 from tests.support.model import finding
 from tests.support.secrets import TOKEN
 
@@ -78,9 +78,7 @@ def test_a_reply_gets_nothing_that_the_filter_withholds(repo, run, model, tmp_pa
         ("swift", "import A\n\nfunc total(a: Int) -> Int {\n  let c = a\n  return c }\n"),
     ],
 )
-def test_definitions_and_imports_are_found_in_each_language(language, code):
-    outline = outline_of(code, language)
-    lines = {definition.name: definition.lines for definition in outline.definitions}
+def test_definitions_are_found_in_each_language(language, code):
+    lines = {definition.name: definition.lines for definition in definitions_in(code, language)}
     assert lines["total"] == range(3, 6)
     assert "b" not in lines
-    assert [lines.start for lines in outline.imports] == [1]

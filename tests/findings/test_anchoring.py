@@ -44,7 +44,7 @@ def place(found):
     ],
 )
 def test_the_quote_decides_whatever_the_numbers_say(review, path, quote, lines):
-    result = review(finding(path, quote, start_line=2, end_line=2, severity="critical"))
+    result = review(finding(path, quote, start_line=5, end_line=5, severity="critical"))
     (found,) = result.findings
     assert (result.code, place(found)) == (1, ("line", "src/app.py", *lines))
     assert (found["priority"], found["rule_id"], found["gates"]) == ("P0", "review/bug", True)

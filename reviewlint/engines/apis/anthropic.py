@@ -29,7 +29,7 @@ class Anthropic(ApiEngine):
             "model": self.model,
             "max_tokens": _OUTPUT_TOKENS,
             "system": [{**shared_prefix, "cache_control": {"type": "ephemeral"}}],
-            "messages": [{"role": "user", "content": request.prompt}],
+            "messages": request.chat,
         }
         if with_schema:
             body["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}

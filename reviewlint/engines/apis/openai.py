@@ -30,10 +30,7 @@ class OpenAI(ApiEngine):
         # No temperature and no output limit: servers disagree on both, and refuse what they lack.
         body: Json = {
             "model": self.model,
-            "messages": [
-                {"role": "system", "content": request.system},
-                {"role": "user", "content": request.prompt},
-            ],
+            "messages": [{"role": "system", "content": request.system}, *request.chat],
         }
         if with_schema:
             schema = {"name": request.schema_name, "strict": True, "schema": request.schema}

@@ -1,0 +1,103 @@
+"""Rounds of look-ups that extend one conversation. Nothing that was sent is ever rewritten."""
+
+import time
+from collections.abc import Iterator
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import msgspec
+
+from reviewlint.context.lookup import Library, Lookup
+from reviewlint.core.text import estimate_tokens
+from reviewlint.engines.base import EngineError, Failure
+from reviewlint.llm.asking import Asker, Question
+from reviewlint.review import prompts
+from reviewlint.review.prompts import sections
+
+# For the model's reply, and the words around the answers.
+_TURN_TOKENS = 400
+# With less room than this, a look-up could show nothing.
+LEAST_ROUND_TOKENS = 1000
+
+
+class Inquiry(Protocol):
+    @property
+    def lookups(self) -> list[Lookup]: ...
+
+
+Asking = TypeVar("Asking", bound=Inquiry)
+
+
+class Depth(NamedTuple):
+    rounds: int
+    # The most that one round's answers may take.
+    tokens: int
+
+
+class Conversation(Generic[Asking]):
+    """Iterating gives each reply, and raises EngineError."""
+
+    def __init__(
+        self,
+        asker: Asker,
+        question: Question[Asking],
+        library: Library,
+        depth: Depth,
+        max_tokens: int,
+    ) -> None:
+        self._asker = asker
+        self._question = question
+        self._library = library
+        self._depth = depth
+        self._max_tokens = max_tokens
+        # For the next message: where things stand, and what to ask if the model asks nothing.
+        self.remark = ""
+        self.further_question = ""
+        # Why the model's last look-ups went unanswered, if it could not even be told so.
+        self.cut_short: str | None = None
+
+    def __iter__(self) -> Iterator[Asking]:
+        question, ledger = self._question, self._asker.ledger
+        is_last = self._depth.rounds == 1
+        without_answers = None
+        for number in range(1, self._depth.rounds + 1):
+            started = time.monotonic()
+            try:
+                reply = self._asker.ask(question)
+            except EngineError as error:
+                if error.failure is not Failure.TOO_LONG or not without_answers:
+                    raise
+                reply, is_last = self._asker.ask(without_answers), True
+            took = time.monotonic() - started
+            yield reply
+            if is_last or not (reply.lookups or self.further_question):
+                return
+            said = msgspec.json.encode(reply).decode()
+            without_answers = _extended(question, said, self.remark, prompts.LAST_ROUND)
+            room = min(self._max_tokens, ledger.spare) - without_answers.tokens
+            if room < 0 and self._asker.cached(without_answers) is None:
+                limit = "--budget" if ledger.spare < self._max_tokens else "--max-tokens"
+                self.cut_short = limit if reply.lookups else None
+                return
+            tokens = min(self._depth.tokens, room - _TURN_TOKENS)
+            # Another round needs the time of this one again, and the tokens of all so far.
+            until = ledger.deadline - 1.5 * took
+            answers = self._library.answers(reply.lookups, tokens, until) if tokens > 0 else ""
+            size = without_answers.tokens + estimate_tokens(answers) + _TURN_TOKENS
+            is_last = (
+                number + 1 == self._depth.rounds
+                or min(self._max_tokens, ledger.spare - size) < size + LEAST_ROUND_TOKENS
+                or ledger.deadline - time.monotonic() < 3 * took
+            )
+            further = ""
+            if not reply.lookups:
+                further, self.further_question = self.further_question, ""
+            closing = prompts.LAST_ROUND if is_last else ""
+            question = _extended(question, said, answers, self.remark, further, closing)
+            question = (
+                question if question.tokens - without_answers.tokens <= room else without_answers
+            )
+            is_last = is_last or question is without_answers
+
+
+def _extended(question: Question[Asking], reply: str, *parts: str) -> Question[Asking]:
+    return question._replace(turns=(*question.turns, reply, sections(*parts)))

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 
 from tests.support.command import Command
-from tests.support.model import CUT, DROP, HANG, TRICKLE, Asked, Http, Model, Say, finding
+from tests.support.model import CUT, DROP, HANG, TRICKLE, Asked, Http, Model, Say, finding, lookup
 from tests.support.repos import many_lines, start
 
 FILES = {f"pkg{n % 2}/m{n}.py": many_lines(f"m{n}", 30) for n in range(5)}
@@ -46,7 +46,14 @@ def odd_but_usable(rng: random.Random, asked: Asked) -> dict[str, object]:
         )
         for _ in range(rng.choice([0, 0, 1, 3]))
     ]
-    return {"findings": findings, "needs": rng.sample([*paths, "compute", "(*"], rng.randrange(2))}
+    kinds, queries = ("definition", "references", "search", "read"), ("compute", "(*", "", None)
+    lookups = [
+        lookup(
+            rng.choice(kinds), rng.choice(queries), path=rng.choice(paths), lines=rng.choice(quotes)
+        )
+        for _ in range(rng.choice([0, 0, 3]))
+    ]
+    return {"findings": findings, "lookups": lookups}
 
 
 def soak_once(seed: int) -> int:

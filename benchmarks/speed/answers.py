@@ -79,7 +79,7 @@ def answer(request: Json, prompt: str, with_findings: bool) -> Json:
             candidates = re.findall(r"^(\d+)\. ", prompt.partition("\n# Candidates\n")[2], re.M)
             verdicts = [{"id": int(n), "reason": "", "verdict": "keep"} for n in candidates]
             return say(compact({"verdicts": verdicts}))
-        first_round = "\n# Found before round" not in prompt
+        first_round = len(request["messages"]) == 2
         finding = reviewlint_finding(prompt) if with_findings and first_round else None
         return say(compact({"findings": [finding] if finding else []}))
     tools = {tool["function"]["name"] for tool in request.get("tools") or ()}

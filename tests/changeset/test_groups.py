@@ -9,14 +9,11 @@ from tests.support.repos import many_lines
 
 
 def test_a_small_change_is_one_group_and_preview_asks_no_model(repo, run, model):
+    repo.commit({".reviewlint/rules.yaml": "rules: [{id: small-steps, rule: Keep it small.}]"})
     repo.write({"a/one.py": "a = 1\n", "b/two.go": "package b\n", "yarn.lock": "x\n"})
     preview = run.json("preview").json
     assert [group["files"] for group in preview["groups"]] == [["a/one.py", "b/two.go"]]
-    assert preview["groups"][0]["rules"] == [
-        "checklist-default",
-        "checklist-go",
-        "checklist-python",
-    ]
+    assert preview["groups"][0]["rules"] == ["small-steps"]
     text = run("check", "--preview")
     assert (text.code, model.requests) == (0, [])
     assert "skipped (lock file): yarn.lock" in text.out

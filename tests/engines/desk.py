@@ -17,6 +17,8 @@ FINDING = {
     "end_line": 1,
     "existing_code": "    return total / len(values)",
     "cause": None,
+    "title": "Division by zero",
+    "evidence": [],
     "content": "An empty list divides by zero.",
     "suggestion_code": None,
     "rule_id": None,
@@ -24,7 +26,7 @@ FINDING = {
     "confidence": "high",
     "severity": "high",
 }
-ANSWER = {"findings": [FINDING], "needs": []}
+ANSWER = {"suspicions": [], "findings": [FINDING]}
 FOUND = {("app.py", 3)}
 # A review of one request.
 CHECK = ("check", "--format", "json", "--effort", "low", "--no-filter", "--no-cache")

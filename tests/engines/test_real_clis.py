@@ -78,7 +78,7 @@ def test_a_finding_lands_on_the_right_line(desk, api, engine):
 
 
 def test_a_reply_larger_than_a_pipe_arrives_whole(desk, api, engine):
-    api.answer = {**ANSWER, "needs": ["x" * 300_000]}
+    api.answer = {**ANSWER, "suspicions": ["x" * 300_000]}
     assert desk.check(engine).places == FOUND
 
 
@@ -169,7 +169,7 @@ def test_a_path_in_the_diff_stays_text(desk, api, engine, private_file):
 
 
 def test_git_commit_all_from_a_hook_is_unharmed(desk, api, engine):
-    api.answer = {"findings": [], "needs": []}
+    api.answer = {**ANSWER, "findings": []}
     hook = f"#!/bin/sh\nexec {shlex.join([REVIEWLINT, *CHECK, '--engine', engine, '--staged'])}\n"
     write_files(desk.cwd, {".git/hooks/pre-commit": hook, "untracked.txt": "draft"})
     (desk.cwd / ".git/hooks/pre-commit").chmod(0o755)

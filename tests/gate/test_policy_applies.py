@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.model import finding
+from tests.support.model import finding, lookup
 from tests.support.repos import flawed
 
 CONFIG, RULES = ".reviewlint/config.toml", ".reviewlint/rules.yaml"
@@ -87,7 +87,7 @@ def test_the_static_rules_still_read_what_the_change_excludes(repo, run, model, 
 def test_what_the_change_excludes_is_no_context_either(repo, run, model):
     repo.commit({"private/d.py": "CUSTOMERS = 1\n", "AGENTS.md": "CUSTOMERS\n", "a.py": "a = 1\n"})
     repo.commit({CONFIG: 'exclude = ["private", "AGENTS.md"]', "a.py": "ordinary = 1\n"})
-    model.always({"findings": [], "needs": ["private/d.py"]})
+    model.looks_up(lookup("read", path="private/d.py"), lookup("search", "CUSTOM", old=True))
     assert run(*COMMIT).code == 0
     assert len(model.requests) == 2
     assert only_the_plain_file_was_sent(model)
@@ -202,7 +202,7 @@ def test_files_that_only_resemble_config_are_no_error(repo, run):
 
 def test_an_id_that_names_nothing_gets_a_note_with_the_nearest(repo, run):
     rules = "rules: [{id: tenant-check, rule: Check it.}]\n"
-    disable = "disable: [python-mutable-defualt, checklist-go, ruff/E501, tenant-check]\n"
+    disable = "disable: [python-mutable-defualt, go-tls-unverified, ruff/E501, tenant-check]\n"
     repo.commit({RULES: rules + disable, f"src/{RULES}": "disable: [tenant-chek]"})
     comments = (
         "ignore[python-shel-injection, security] a",

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.hooks.installing import CONFIG
+from tests.support.model import lookup
 from tests.support.repos import flawed
 
 FILES = {
@@ -30,7 +31,7 @@ def test_files_and_exclude_hold_for_additions_and_deletions(project, repo, model
 def test_an_excluded_file_is_no_context_either(project, repo, model):
     project.unreviewed({"private/use.py": "def hidden_name():\n    return compute_total(1)\n"})
     project.unreviewed({"public/use.py": "def shown_name():\n    return compute_total(1)\n"})
-    model.always({"findings": [], "needs": ["callers of compute_total", "private/use.py"]})
+    model.looks_up(lookup("references", "compute_total"), lookup("read", path="private/use.py"))
     project.configure("- id: reviewlint\n  args: [--effort, medium]\n  exclude: ^private/")
     repo.stage({"app.py": "def compute_total(a, b):\n    return a + b\n"})
     assert project.commit().passed
@@ -101,7 +102,7 @@ def test_a_nested_prek_project_sends_nothing_of_its_neighbours(project, repo, mo
     nested = project.installation.config("- id: reviewlint\n  args: [--effort, medium, --]")
     neighbours = {"billing/rates.py": "CUSTOMERS = 1\n", "AGENTS.md": "Money is never a float.\n"}
     project.unreviewed({CONFIG: "repos: []\n", f"src/{CONFIG}": nested, **neighbours})
-    model.always({"findings": [], "needs": ["billing/rates.py"]})
+    model.looks_up(lookup("read", path="billing/rates.py"))
     repo.stage({"src/app.py": "ordinary = 1\n"})
     assert project.commit().passed
     assert len(model.requests) == 2

@@ -51,7 +51,7 @@ def test_failures_and_damaged_entries_are_misses(repo, run, model):
     assert run("check").code == 3
     one, other = (repo.root / ".git/reviewlint/cache").iterdir()
     one.write_bytes(one.read_bytes()[:20])
-    other.write_bytes(other.read_bytes().replace(b'"needs":[]', b'"needs":["x"]'))
+    other.write_bytes(other.read_bytes().replace(b'"findings":[', b'"findings": ['))
     model.always(None)
     assert run.json("check").json["usage"]["requests"] == 3
 

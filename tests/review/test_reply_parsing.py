@@ -78,7 +78,9 @@ def test_a_senseless_line_number_is_dropped(line):
 
 def test_a_mangled_reply_is_refused_or_survives_the_cache_unchanged():
     rng = random.Random(11)
-    whole = json.dumps({"findings": [finding(code="a\tb", start_line=3)] * 2, "needs": ["f"]})
+    whole = json.dumps(
+        {"findings": [finding(code="a\tb", start_line=3)] * 2, "lookups": [{"kind": "read"}]}
+    )
     scraps = [
         *'{}[]",:\\',
         "null",

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.support.model import Http, finding
+from tests.support.model import Http, finding, lookup
 from tests.support.repos import DEFECT, flawed, many_lines
 from tests.support.secrets import KEY_BODY, PRIVATE_KEY, TOKEN
 
@@ -24,15 +24,16 @@ def change(repo):
 
 
 @pytest.mark.parametrize(
-    ("effort", "when_clean", "with_finding"), [("low", 1, 1), ("med", 1, 2), ("HIGH", 2, 3)]
+    ("effort", "rounds", "verifications"), [("low", 1, 0), ("med", 1, 1), ("HIGH", 2, 1)]
 )
-def test_effort_decides_the_rounds(run, model, effort, when_clean, with_finding):
+def test_effort_decides_the_rounds(run, model, effort, rounds, verifications):
     assert run("check", "--effort", effort, "--no-cache").code == 0
-    assert len(model.requests) == when_clean
+    assert len(model.requests) == rounds
     model.requests.clear()
     model.finds(finding(code=CODE))
     assert len(run.json("check", "--effort", effort).findings) == 1
-    assert [asked.kind for asked in model.requests] == ["findings"] * with_finding + ["verdicts"]
+    kinds = [asked.kind for asked in model.requests]
+    assert kinds == ["findings"] * rounds + ["verdicts"] * verifications
 
 
 def test_groups_run_side_by_side(repo, run, model):
@@ -43,7 +44,9 @@ def test_groups_run_side_by_side(repo, run, model):
 
 
 def test_refuted_and_doubtful_findings_are_dismissed_with_their_reasons(run, model):
-    guess = finding(code="save(ratio)", content="Saving might be slow.", confidence="low")
+    guess = finding(
+        code="save(ratio)", content="Saving might be slow.", confidence="low", severity="medium"
+    )
     model.script = refuting(finding(code=CODE), guess)
     result = run.json("check")
     assert (result.code, result.findings) == (0, [])
@@ -59,7 +62,8 @@ def test_refuted_and_doubtful_findings_are_dismissed_with_their_reasons(run, mod
 def test_more_context_may_confirm_a_doubtful_finding(run, model):
     confidences = {1: "low", 2: "high"}
     model.script = lambda asked: {
-        "findings": [finding(code=CODE, confidence=confidences[asked.round])]
+        "findings": [finding(code=CODE, confidence=confidences[asked.round])],
+        "lookups": [lookup("references", "count")] if asked.round == 1 else [],
     }
     result = run.json("check", "--no-filter")
     assert (result.code, result.json["dismissed"]) == (1, [])
@@ -151,14 +155,21 @@ def test_a_profile_swaps_the_method_and_keeps_the_contract(run, model, tmp_path,
     result = run.json("check", "--profile", profile)
     assert result.json["manifest"]["profile"] == profile
     assert method in model.requests[0].system and "existing_code" in model.requests[0].system
-    assert "careful maintainer" not in model.requests[0].system
+    assert "did not intend" not in model.requests[0].system
 
 
 def test_the_same_change_gives_the_same_prompts_and_report(repo, run, model):
     repo.write({f"d{n}/a.py": many_lines("a", 700) for n in range(3)})
     model.finds(finding(code=CODE), finding(None, content="The change lacks a migration."))
     reports = [
-        run.json("check", "--no-cache", "--effort", "high", env={"PYTHONHASHSEED": seed}).out
+        run.json(
+            "check",
+            "--no-cache",
+            "--effort",
+            "high",
+            env={"PYTHONHASHSEED": seed},
+            own_process=True,
+        ).out
         for seed in "12"
     ]
     half = len(model.requests) // 2
@@ -180,5 +191,5 @@ def test_later_rounds_keep_to_max_tokens_however_much_was_found(repo, run, model
 def test_findings_in_place_of_verdicts_refute_nothing_and_are_not_paid_for_twice(run, model):
     model.always({"findings": [finding(code=CODE)]})
     first, second = run("check"), run("check")
-    assert (first.code, second.code, len(model.requests)) == (1, 1, 3)
+    assert (first.code, second.code, len(model.requests)) == (1, 1, 2)
     assert "the candidates stand" in second.out

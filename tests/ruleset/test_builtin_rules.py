@@ -1,6 +1,5 @@
 import pytest
 
-from reviewlint.core.globs import check_globs
 from reviewlint.ruleset import builtin
 from reviewlint.ruleset.examples import example_failures
 from reviewlint.ruleset.validation import check_rule
@@ -25,11 +24,5 @@ def test_pattern_is_loaded_for_each_of_its_languages(rule):
 
 
 def test_ids_are_unique():
-    ids = [rule.id for rule in (*PATTERNS, *builtin.checklists())]
+    ids = [rule.id for rule in PATTERNS]
     assert len(ids) == len(set(ids))
-
-
-@pytest.mark.parametrize("rule", builtin.checklists(), ids=lambda rule: rule.id)
-def test_checklist_is_short_and_its_globs_are_valid(rule):
-    check_globs(rule.path, rule.id)
-    assert 0 < len(rule.rule) <= 900, "a checklist is paid for in every request"

@@ -21,15 +21,26 @@ class Asked:
 
     @property
     def system(self):
-        return self.body["system"][0]["text"] if "system" in self.body else self._message(0)
+        return (
+            self.body["system"][0]["text"]
+            if "system" in self.body
+            else self.body["messages"][0]["content"]
+        )
 
     @property
     def prompt(self):
-        return self._message(-1)
+        """The first of the user's messages."""
+        return self.messages[0]
+
+    @property
+    def messages(self):
+        return [
+            message["content"] for message in self.body["messages"] if message["role"] != "system"
+        ]
 
     @property
     def text(self):
-        return f"{self.system}\n{self.prompt}"
+        return "\n".join([self.system, *self.messages])
 
     @property
     def kind(self):
@@ -39,16 +50,12 @@ class Asked:
 
     @property
     def round(self):
-        later = re.search(r"^# Found before round (\d)", self.prompt, re.MULTILINE)
-        return int(later[1]) if later else 1
+        return len(self.messages) // 2 + 1
 
     @property
     def files(self):
-        change = self.prompt.partition("\n# Other code")[0]
+        change = re.split(r"\n# (?:references|read) ", self.prompt)[0]
         return re.findall(r"^## (.+?)(?: \(.*\))?$", change, re.MULTILINE)
-
-    def _message(self, index):
-        return self.body["messages"][index]["content"]
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,10 @@ def finding(path="app.py", code=None, **fields):
     }
 
 
+def lookup(kind, query=None, **fields):
+    return {"kind": kind, "query": query, **fields}
+
+
 class Model(ThreadingHTTPServer):
     """`script` maps an Asked to a dict (the reply), a str, a Say, an Http, or None for nothing."""
 
@@ -122,6 +133,10 @@ class Model(ThreadingHTTPServer):
     def finds(self, *findings):
         """Report these in every round, and refute nothing."""
         self.script = lambda asked: {"findings": findings} if asked.kind == "findings" else None
+
+    def looks_up(self, *lookups):
+        """Ask for these in the first round, and find nothing."""
+        self.script = lambda a: {a.kind: [], "lookups": lookups} if a.round == 1 else None
 
     def asked_for(self, kind):
         return [asked for asked in self.requests if asked.kind == kind]

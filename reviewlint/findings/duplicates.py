@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from reviewlint.core.levels import FailOn, rank
-from reviewlint.core.report import Finding
+from reviewlint.core.report import Evidence, Finding
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 
 _FILLER = frozenset(
@@ -22,6 +22,7 @@ _SOURCES = ("secret", "pattern", "sarif", "model")
 _CONFIDENCES = ("high", "medium", "low")
 # How many earlier findings at one place a finding is compared with, which keeps this linear.
 _NEIGHBOURS = 50
+_MERGED_EVIDENCE = 5
 
 
 def merge_duplicates(findings: Iterable[Finding]) -> list[Finding]:
@@ -92,6 +93,8 @@ def _merged(one: Finding, other: Finding) -> Finding:
     same_code = first.existing_code == second.existing_code
     merged = replace(
         first,
+        title=first.title or second.title,
+        evidence=_united(first.evidence + second.evidence),
         severity=min(first.severity, second.severity, key=rank),
         pre_existing=first.pre_existing and second.pre_existing,
         suggestion_code=first.suggestion_code or (second.suggestion_code if same_code else None),
@@ -106,6 +109,14 @@ def _merged(one: Finding, other: Finding) -> Finding:
         first.source == "sarif" or rank(second.severity) < rank(first.severity)
     )
     return replace(merged, content=content, source="model" if is_models else first.source)
+
+
+def _united(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    """Each place once, with the first note on it. Removed code has no lines of its own."""
+    places: dict[object, Evidence] = {}
+    for one in evidence:
+        places.setdefault((one.path, one.start_line, one.removed and one.code), one)
+    return tuple(places.values())[:_MERGED_EVIDENCE]
 
 
 def sorted_out(

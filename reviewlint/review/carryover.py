@@ -1,12 +1,12 @@
 """What a run takes over from an earlier report that the user named: --previous and --resume."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
-from reviewlint.core.report import Finding, Manifest, Report
-from reviewlint.core.source import SourceFile
+from reviewlint.core.report import Evidence, Finding, Manifest, Report
+from reviewlint.core.source import SourceFile, Sources, quoted
 from reviewlint.findings.comparison import differences
 from reviewlint.findings.following import MovedCode, is_restored, spans_of
 from reviewlint.findings.placing import on_lines, on_removed_code
@@ -60,6 +60,8 @@ def _relocated(
         if earlier.source != "model" or earlier.pre_existing:
             continue
         finding = replace(earlier, dismissal=None, reason=None, baseline_state=None, advice=None)
+        followed = (_followed(one, renames, moved, revision.visible) for one in earlier.evidence)
+        finding = replace(finding, evidence=tuple(filter(None, followed)))
         if finding.path is None:
             # About the change as a whole, so it goes only when all of that is reverted.
             if revision.files or materials.change.base != report.manifest.base:
@@ -84,6 +86,40 @@ def _relocated(
             # A plan's sentence may be reworded without its problem being addressed.
             nowhere = {"start_line": 0, "end_line": 0, "suggestion_code": None, "in_diff": False}
             yield replace(finding, path=path, placement="file", **nowhere)
+
+
+def _followed(
+    evidence: Evidence, renames: Mapping[str, str], moved: MovedCode, visible: Sources
+) -> Evidence | None:
+    """At its present lines, unless its code is gone or may no longer be shown."""
+    path = renames.get(evidence.path, evidence.path)
+    source = visible(path)
+    if evidence.removed:
+        return _still_removed(evidence, source) if source else None
+    if not (source and spans_of(evidence.code, source)):
+        elsewhere = moved.file_with(evidence.code, other_than=path)
+        source = visible(elsewhere.path) if elsewhere else None
+    if not source:
+        return None
+    span = min(spans_of(evidence.code, source), key=lambda s: abs(s.start - evidence.start_line))
+    code = source.quote(span[0], span[-1])
+    return replace(evidence, path=source.path, start_line=span[0], end_line=span[-1], code=code)
+
+
+def _still_removed(evidence: Evidence, source: SourceFile) -> Evidence | None:
+    rows = evidence.code.split("\n")
+    lines = [
+        min(edit.new_start, len(source.lines))
+        for edit in source.change.edits
+        if edit.old_count
+        # The quote may reach beyond the edit on either side.
+        for start in range(max(0, edit.old_start - len(rows)), edit.removed.stop - 1)
+        if quoted(source.old_lines[start : start + len(rows)]) == evidence.code
+    ]
+    if not lines:
+        return None
+    line = min(lines, key=lambda number: abs(number - evidence.start_line))
+    return replace(evidence, path=source.path, start_line=line, end_line=line)
 
 
 def _at_present_lines(

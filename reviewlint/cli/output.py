@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from reviewlint.cli.terminal import emit, wants_color, warn
+from reviewlint.cli.terminal import emit, text_width, wants_color, warn
 from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Report
@@ -22,10 +22,12 @@ def write_report(report: Report, name: str, audience: str, options: Mapping[str,
     terse = audience == "agent"
     output = options.get("output")
     for other, path in options.get("also", ()):
-        write_output(render(report, other, Style(terse=terse)), path)
+        style = Style(terse=terse, width=text_width(to_stdout=str(path) == "-"))
+        write_output(render(report, other, style), path)
     to_stdout = output is None or str(output) == "-"
     color = to_stdout and not terse and wants_color()
-    write_output(render(report, name, Style(color, terse)), output)
+    style = Style(color, terse, text_width(to_stdout=to_stdout))
+    write_output(render(report, name, style), output)
     if name != "text" or not to_stdout:
         warn(
             *text_format.warnings(report),

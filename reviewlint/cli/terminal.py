@@ -6,6 +6,9 @@ from contextlib import suppress
 from typing import TextIO
 
 from reviewlint.core.text import inert
+from reviewlint.report.formats import DEFAULT_WIDTH
+
+_NARROWEST = 40
 
 
 def emit(text: str) -> None:
@@ -32,6 +35,16 @@ def wants_color() -> bool:
     if os.environ.get("NO_COLOR"):
         return False
     return bool(os.environ.get("FORCE_COLOR")) or is_terminal(sys.stdout)
+
+
+def text_width(*, to_stdout: bool) -> int:
+    columns = 0
+    with suppress(ValueError):
+        columns = int(os.environ.get("COLUMNS", ""))
+    if columns <= 0 and to_stdout:
+        with suppress(OSError, AttributeError):  # no terminal, or no standard output at all
+            columns = os.get_terminal_size(sys.stdout.fileno()).columns
+    return max(columns, _NARROWEST) if columns > 0 else DEFAULT_WIDTH
 
 
 def is_terminal(stream: TextIO | None) -> bool:

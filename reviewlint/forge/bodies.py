@@ -9,16 +9,18 @@ from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.fixes import offered_fix
-from reviewlint.core.report import Finding, Report
+from reviewlint.core.report import Evidence, Finding, Report
 from reviewlint.core.text import count
 from reviewlint.forge.protocol import InlineComment
-from reviewlint.report import markdown
-from reviewlint.report.markup import prose
+from reviewlint.report import markdown, parts
 
 # A body holds 65,536 characters. These leave room for escapes, and for the marker's encoding.
 _SUMMARY_BYTES = 64_000
 _CONTENT_LENGTH = 2000
+_EVIDENCE_PLACES = 10
 _CODE_BYTES = 12_000
+# What a suggestion leaves of a body. Evidence gives way to stay within it.
+_BODY_BYTES = 52_000
 
 
 class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -81,7 +83,12 @@ class CommentBodies:
         heading = markdown.heading(finding)
         if marker.resolved:
             heading = f"**Resolved** as of {self._head[:12]}. Was: {heading}"
-        return f"{self._opener}finding {encoded} -->\n{heading}<br>{prose(finding.content)}"
+        blocks = (f"{heading}<br>{markdown.statement(finding)}", *markdown.evidence_blocks(finding))
+        body = f"{self._opener}finding {encoded} -->\n" + "\n\n".join(blocks)
+        if finding.evidence and len(body.encode()) > _BODY_BYTES:
+            fewer = replace(finding, evidence=finding.evidence[:-1])
+            return self._body(replace(marker, finding=fewer))
+        return body
 
 
 def _shortened(finding: Finding) -> Finding:
@@ -90,8 +97,16 @@ def _shortened(finding: Finding) -> Finding:
     fits = len(msgspec.json.encode(finding.existing_code)) <= _CODE_BYTES
     return replace(
         finding,
+        title=parts.title_of(finding) or None,
+        evidence=tuple(map(_as_shown, finding.evidence[:_EVIDENCE_PLACES])),
         content=f"{finding.content[:_CONTENT_LENGTH]}..." if is_long else finding.content,
         existing_code=finding.existing_code if fits else None,
         suggestion_code=None,
         surroundings=None,
     )
+
+
+def _as_shown(evidence: Evidence) -> Evidence:
+    """With one row more than is shown, to tell that the code goes on."""
+    rows = evidence.code.split("\n")[: parts.EVIDENCE_ROWS + 1]
+    return replace(evidence, code="\n".join(rows), note=parts.evidence_note(evidence))

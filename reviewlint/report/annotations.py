@@ -2,7 +2,7 @@
 
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.text import inert, one_line, shown_path
-from reviewlint.report import summary
+from reviewlint.report import parts, summary
 from reviewlint.report.formats import Style
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -18,9 +18,9 @@ def render(report: Report, style: Style) -> str:
     if report.notes:
         lines.append(command("warning", "\n".join(map(one_line, report.notes)), title="reviewlint"))
     for finding in summary.newly_suppressed(report):
-        message = f"{finding.content}\n({one_line(finding.reason or '')})"
+        message = f"{_message(finding)}\n({one_line(finding.reason or '')})"
         lines.append(_annotation("notice", finding, message, "new suppression of "))
-    lines += [_annotation(_level(f), f, f.content) for f in summary.new_findings(report)]
+    lines += [_annotation(_level(f), f, _message(f)) for f in summary.new_findings(report)]
     return "".join(lines)
 
 
@@ -32,6 +32,11 @@ def command(level: str, message: str, **properties: object) -> str:
         if value
     )
     return f"::{level} {given}::{inert(message).translate(_MESSAGE_ESCAPES)}\n"
+
+
+def _message(finding: Finding) -> str:
+    text = parts.headline_and_rest(finding) if parts.title_of(finding) else (finding.content,)
+    return "\n".join(filter(None, (*text, *parts.evidence_lines(finding))))
 
 
 def _level(finding: Finding) -> str:

@@ -15,12 +15,15 @@ _MODULES = {
     "gitlab": "gitlab",
 }
 FORMATS = tuple(_MODULES)
+DEFAULT_WIDTH = 100
 
 
 class Style(NamedTuple):
     color: bool = False
     # The form for coding agents: a line a finding, and no decoration.
     terse: bool = False
+    # The columns that prose wraps to.
+    width: int = DEFAULT_WIDTH
 
 
 def render(report: Report, name: str, style: Style | None = None) -> str:

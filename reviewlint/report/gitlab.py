@@ -1,8 +1,8 @@
 """GitLab's Code Quality report."""
 
-from reviewlint.core.report import Report
+from reviewlint.core.report import Finding, Report
 from reviewlint.core.text import digest, one_line
-from reviewlint.report import summary
+from reviewlint.report import parts, summary
 from reviewlint.report.formats import Style
 from reviewlint.report.json_format import as_json
 
@@ -15,7 +15,7 @@ def render(report: Report, style: Style) -> str:
     items = [
         _item(
             finding.rule_id,
-            summary.SCOPES.get(finding.placement, "") + finding.content,
+            _description(finding),
             "info" if finding.pre_existing else _SEVERITIES[finding.severity],
             finding.fingerprint,
             *place(finding),
@@ -28,6 +28,11 @@ def render(report: Report, style: Style) -> str:
         text = f"The review is incomplete. {' '.join(causes)}"
         items.insert(0, _item(_INCOMPLETE, text, "blocker", digest(_INCOMPLETE, causes), path, 1))
     return as_json(items)
+
+
+def _description(finding: Finding) -> str:
+    evidence = "".join(f" ({line})" for line in parts.evidence_lines(finding))
+    return summary.SCOPES.get(finding.placement, "") + parts.titled_content(finding) + evidence
 
 
 def _item(

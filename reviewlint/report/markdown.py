@@ -4,9 +4,9 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from reviewlint.core.fixes import offered_fix
-from reviewlint.core.report import Finding, Report
+from reviewlint.core.report import Evidence, Finding, Report
 from reviewlint.core.text import count, inert, one_line
-from reviewlint.report import summary
+from reviewlint.report import parts, summary
 from reviewlint.report.formats import Style
 from reviewlint.report.markup import code, fenced, prose
 
@@ -37,6 +37,26 @@ def document(report: Report, limit: int | None = None, commented: Container[str]
 def heading(finding: Finding) -> str:
     remarks = " (blocking)" if finding.gates else summary.remarks_on(finding)
     return f"**{finding.severity}** {code(finding.rule_id)}{remarks}"
+
+
+def statement(finding: Finding) -> str:
+    """The title in bold, if there is one, and the content."""
+    if not parts.title_of(finding):
+        return prose(finding.content)
+    title, rest = map(prose, parts.headline_and_rest(finding))
+    return f"**{title}**{rest and '<br>'}{rest}"
+
+
+def evidence_blocks(finding: Finding) -> list[str]:
+    return [block for evidence in finding.evidence for block in _evidence(evidence) if block]
+
+
+def _evidence(evidence: Evidence) -> tuple[str, str]:
+    rows, has_more = parts.evidence_rows(evidence)
+    signed = [("-" if evidence.removed else " ") + row for row in rows] + [" ..."] * has_more
+    label = " " * evidence.removed + prose(parts.evidence_label(evidence))
+    quote = fenced("\n".join(signed), "diff") if rows else ""
+    return f"See {code(parts.evidence_place(evidence))}{label}", quote
 
 
 def excerpt(finding: Finding) -> str:
@@ -93,7 +113,8 @@ def _label(finding: Finding) -> str:
 
 
 def _brief(finding: Finding) -> str:
-    return f"- {_label(finding)}: {prose(one_line(finding.content, _BRIEF_LENGTH))}\n"
+    text = parts.title_of(finding) or one_line(finding.content, _BRIEF_LENGTH)
+    return f"- {_label(finding)}: {prose(text)}\n"
 
 
 def _in_full(finding: Finding) -> str:
@@ -101,7 +122,8 @@ def _in_full(finding: Finding) -> str:
     if finding.commit and finding.gates:  # there is no line to put a suppression on
         action, _, way_out = (finding.advice or "").partition(": ")
         reason = f"<br>If it is wrong, {prose(action)}: {code(way_out)}"
-    blocks = (f"{_label(finding)}<br>{prose(finding.content)}{reason}", excerpt(finding))
+    opening = f"{_label(finding)}<br>{statement(finding)}{reason}"
+    blocks = (opening, excerpt(finding), *evidence_blocks(finding))
     return "".join(f"{block}\n\n" for block in blocks if block)
 
 

@@ -1,16 +1,22 @@
 """SARIF 2.1.0, within what GitHub code scanning accepts."""
 
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
 import attr
 import sarif_om as sarif
+from msgspec.structs import replace
 
 from reviewlint.core.fixes import offered_fix
 from reviewlint.core.levels import Severity, rank
-from reviewlint.core.report import FileResult, Finding, Report, RuleInfo
-from reviewlint.core.text import printable
+from reviewlint.core.report import Evidence, FileResult, Finding, Report, RuleInfo
+from reviewlint.core.text import digest, printable
+from reviewlint.report import parts
 from reviewlint.report.formats import Style
+from reviewlint.report.frames import short_id
 from reviewlint.report.json_format import as_json
 from reviewlint.report.summary import SCOPES, last_line, stand_in_place
 
@@ -24,9 +30,15 @@ _DESCRIPTION_LENGTH = 1024
 
 def render(report: Report, style: Style) -> str:
     worst: dict[str, Severity] = {}
-    for finding in report.findings:
+    findings = list(_under_alert_ids(report.findings))
+    for finding in findings:
         worst[finding.rule_id] = min(finding.severity, worst.get(finding.rule_id, "low"), key=rank)
-    rules = [rule for rule in report.rules if rule.id in worst]
+    known = {rule.id: rule for rule in report.rules}
+    rules = [rule for rule in report.rules if rule.id in worst] + [
+        _own_rule(finding, known.get(original.rule_id))
+        for finding, original in zip(findings, report.findings, strict=True)
+        if finding.source == "model"
+    ]
     index = {rule.id: number for number, rule in enumerate(rules)}
     place = stand_in_place(report)
     version = report.manifest.tool_version
@@ -44,9 +56,32 @@ def render(report: Report, style: Style) -> str:
         ),
         column_kind="unicodeCodePoints",
         invocations=[_invocation(report)],
-        results=[_result(f, index.get(f.rule_id, -1), *place(f)) for f in report.findings],
+        results=[_result(f, index.get(f.rule_id, -1), *place(f)) for f in findings],
     )
     return as_json(_plain(sarif.SarifLog(runs=[run], version="2.1.0", schema_uri=_SCHEMA)))
+
+
+def _under_alert_ids(findings: Sequence[Finding]) -> Iterator[Finding]:
+    """GitHub heads an alert with its rule's title, so each of a model's findings gets a rule.
+
+    Another id is another alert, so none may depend on wording, as a fingerprint without code does.
+    """
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        if finding.source != "model":
+            yield finding
+            continue
+        key = short_id(finding) if finding.existing_code else digest(finding.path)[:8]
+        name = f"{finding.rule_id}/{key}"
+        seen[name] += 1
+        yield replace(finding, rule_id=name if seen[name] == 1 else f"{name}.{seen[name]}")
+
+
+def _own_rule(finding: Finding, cited: RuleInfo | None) -> RuleInfo:
+    title = parts.headline_and_rest(finding)[0] or finding.rule_id
+    if cited:
+        return replace(cited, id=finding.rule_id, title=title)
+    return RuleInfo(id=finding.rule_id, title=title, help=title, category=finding.category)
 
 
 def _rule(rule: RuleInfo, worst: Severity) -> Any:
@@ -66,11 +101,15 @@ def _rule(rule: RuleInfo, worst: Severity) -> Any:
 
 def _result(finding: Finding, rule_index: int, path: str, line: int) -> Any:
     properties = ("severity", "priority", "category", "confidence", "placement", "gates")
+    numbered = list(enumerate(finding.evidence, 1))
+    text = _literal(SCOPES.get(finding.placement, "") + finding.content)
     return sarif.Result(
         rule_id=finding.rule_id,
         rule_index=rule_index,
         level=_LEVELS[finding.severity],
-        message=_message(SCOPES.get(finding.placement, "") + finding.content),
+        # GitHub shows a related location only where the message links to it.
+        message=sarif.Message(text="\n".join([text, *(_link(*one) for one in numbered)])),
+        related_locations=[_related(*one) for one in numbered] or None,
         locations=[_location(path, _region(finding, line))],
         # GitHub computes primaryLocationLineHash itself, and warns if it is given another.
         partial_fingerprints={"reviewlint/v1": finding.fingerprint},
@@ -78,6 +117,19 @@ def _result(finding: Finding, rule_index: int, path: str, line: int) -> Any:
         fixes=_fixes(finding, path),
         properties={name: getattr(finding, name) for name in (*properties, "pre_existing")},
     )
+
+
+def _link(number: int, evidence: Evidence) -> str:
+    place = re.sub(r"[\\\[\]]", r"\\\g<0>", _literal(parts.evidence_place(evidence)))
+    return f"See [{place}]({number}){_literal(parts.evidence_label(evidence))}"
+
+
+def _related(number: int, evidence: Evidence) -> Any:
+    start = max(1, evidence.start_line)
+    region = sarif.Region(start_line=start, end_line=max(start, evidence.end_line))
+    note = parts.evidence_note(evidence) or parts.evidence_place(evidence)
+    message = _message(f"Removed code: {note}" if evidence.removed else note)
+    return _location(evidence.path, region, id=number, message=message)
 
 
 def _region(finding: Finding, line: int) -> Any:
@@ -126,9 +178,9 @@ def _failure(file: FileResult) -> Any:
     return sarif.Notification(level="error", message=message, locations=[_location(file.path)])
 
 
-def _location(path: str, region: Any = None) -> Any:
+def _location(path: str, region: Any = None, **labels: Any) -> Any:
     physical = sarif.PhysicalLocation(artifact_location=_artifact(path), region=region)
-    return sarif.Location(physical_location=physical)
+    return sarif.Location(physical_location=physical, **labels)
 
 
 def _artifact(path: str) -> Any:

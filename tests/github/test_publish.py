@@ -1,5 +1,7 @@
 """What `publish` posts, and what later pushes do to it."""
 
+import json
+
 import pytest
 
 from tests.github.samples import (
@@ -11,6 +13,7 @@ from tests.github.samples import (
     shell_calls,
     start_from,
 )
+from tests.report.made_up import place, proven
 from tests.support.model import Http, finding
 from tests.support.repos import DEFECT, clean, flawed, many_lines
 from tests.support.secrets import TOKEN as LEAKED
@@ -33,6 +36,40 @@ def test_one_review_holds_the_comments_and_their_suggestions(push, hub, model):
         "**high** `review/bug` (blocking)<br>This divides by zero when the list is empty.\n\n"
         "````suggestion\n    return mean(items)  # ```\n````"
     )
+
+
+@pytest.fixture
+def publish_with(repo, run, model, publish):
+    """Publish a real finding with made-up fields."""
+
+    def publish_with(**fields):
+        repo.commit({"app.py": AVERAGE})
+        model.finds(ZERO_DIVISION)
+        report = run.json("check", "--from", "main").json
+        report["findings"][0] |= fields
+        (run.temp / "report.json").write_text(json.dumps(report))
+        assert publish(report=run.temp / "report.json").code == 0
+
+    return publish_with
+
+
+def test_a_comment_keeps_its_title_and_evidence_once_resolved(publish_with, push, hub, model):
+    publish_with(title="Empty carts crash", evidence=proven()["evidence"])
+    (thread,) = hub.threads
+    opened = thread.text
+    assert "(blocking)<br>**Empty carts crash**<br>This divides by zero" in opened
+    assert "See `cart.py:40`: passes 0\n\n```diff\n a\n b\n c\n d\n ...\n```" in opened
+    model.finds()
+    assert "1 resolved" in push({"app.py": GUARDED}).out
+    assert thread.text.startswith("**Resolved**")
+    assert thread.text.endswith(opened)
+
+
+def test_evidence_gives_way_to_the_size_limit_of_a_comment(publish_with, hub):
+    evidence = [place(f"{n}.py", 1, "\n".join(["語" * 1000] * 9), "x" * 9000) for n in range(5)]
+    publish_with(title="t" * 70_000, evidence=evidence, suggestion_code="y" * 12_000)
+    (thread,) = hub.threads
+    assert ("`0.py:1`" in thread.text, "`4.py:1`" in thread.text) == (True, False)
 
 
 def test_findings_outside_the_diff_go_into_one_summary_that_is_updated(push, hub, repo, model):

@@ -22,6 +22,19 @@ def entry(**fields):
     }
 
 
+def place(path, line, code, note="", **fields):
+    lines = {"start_line": line, "end_line": line + code.count("\n")}
+    return {"path": path, **lines, "code": code, "note": note, **fields}
+
+
+def proven(**fields):
+    evidence = [
+        place("cart.py", 40, "a\nb\nc\nd\ne", "passes 0"),
+        place("app.py", 2, "assert b", "the old guard", removed=True),
+    ]
+    return entry(**{"title": "An empty cart crashes", "evidence": evidence, **fields})
+
+
 def unplaced(path, **fields):
     nowhere = {"start_line": 0, "end_line": 0, "existing_code": None}
     return entry(path=path, placement="file" if path else "general", **nowhere, **fields)

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.report.made_up import proven, rendered
 from tests.support.command import CHECKOUT
 from tests.support.model import Http, finding
 from tests.support.repos import flawed
@@ -71,7 +72,10 @@ def test_results_have_levels_tight_regions_fingerprints_and_fixes(sarif):
     assert len({result["partialFingerprints"]["reviewlint/v1"] for result in only["results"]}) == 5
     rules = only["tool"]["driver"]["rules"]
     assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in only["results"])
-    assert {rule["id"]: rule["properties"].get("security-severity") for rule in rules} == {
+    severities = {
+        r["id"].rsplit("/", 1)[0]: r["properties"].get("security-severity") for r in rules
+    }
+    assert severities == {
         "python-shell-injection": "8.0",
         "review/bug": None,
         "review/security": "9.5",
@@ -99,6 +103,13 @@ def validation_errors(log, directory):
 @pytest.mark.parametrize("kind", ["clean", "failing", "incomplete"])
 def test_the_multitool_accepts_it_for_github(sarif, tmp_path, kind):
     assert validation_errors(sarif(kind).json, tmp_path) == []
+
+
+@pytest.mark.multitool
+def test_the_multitool_accepts_evidence(run, tmp_path):
+    manifest = {"tool_version": "1.0.0"}
+    log = json.loads(rendered(run, "sarif", proven(), manifest=manifest))
+    assert validation_errors(log, tmp_path) == []
 
 
 @pytest.mark.multitool

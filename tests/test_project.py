@@ -16,7 +16,8 @@ README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-def test_the_readme_shows_what_the_demo_prints():
+def test_the_readme_shows_what_the_demo_prints(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
     printed = subprocess.check_output([sys.executable, "examples/demo.py"], cwd=CHECKOUT, text=True)
     assert printed.partition("\nExit code 1")[0] in README
 

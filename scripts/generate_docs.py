@@ -16,18 +16,8 @@ of the same id: see [Rules](rules.md). `<+>` in an example splits a made-up cred
 
 def page() -> str:
     patterns = builtin.all_patterns()
-    checklists = "".join(
-        f"| `{rule.id}` | {rule.title} | {_scope(rule)} |\n" for rule in builtin.checklists()
-    )
-    return "\n".join(
-        [
-            INTRODUCTION,
-            "## Checklists for the model\n",
-            f"| Id | About | Files |\n|---|---|---|\n{checklists}",
-            f"## {len(patterns)} pattern and secret rules\n",
-            *map(_entry, patterns),
-        ]
-    )
+    heading = f"## {len(patterns)} pattern and secret rules\n"
+    return "\n".join([INTRODUCTION, heading, *map(_entry, patterns)])
 
 
 def _entry(rule: Rule) -> str:

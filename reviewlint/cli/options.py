@@ -118,7 +118,9 @@ output_options = combined(
 review_options = combined(
     engine_options,
     _option(
-        "--effort", "[low|medium|high]", "Up to one, two or three rounds. " + _default("effort")
+        "--effort",
+        "[low|medium|high]",
+        "One request, look-ups, or a second look too. " + _default("effort"),
     ),
     _option("--profile", "NAME", "default, security, design, plan, or a Markdown file."),
     rule_options,

@@ -19,6 +19,7 @@ _KEYWORD = (
 )
 # What may stand before a declared name: modifiers and a type, but no operator or call.
 _DECLARATOR = r"^[ \t]*(?:[\w<>\[\],*&:?.~#@ \t]*[ \t*&>:~.#])?"
+_AFTER_DECLARED = r"\s*(?:[=:;,{<\[?]|\([^;\n]*$|\(.*(?:\{|\)\s*=>)|$)"
 
 
 class Name(NamedTuple):
@@ -52,7 +53,7 @@ def find_definitions(sweep: Sweep, name: Name) -> tuple[list[Located], bool]:
     """The likeliest first, and whether every file that might hold one was parsed."""
     word, owner = name.word.encode(), (name.owner or "").encode()
     by_keyword = compiled(_KEYWORD + name.expression)
-    by_shape = compiled(rf"{_DECLARATOR}{name.expression}\s*(?:[=:;,{{<\[?]|\([^;\n]*$|\(.*\{{|$)")
+    by_shape = compiled(_DECLARATOR + name.expression + _AFTER_DECLARED)
     stems = {re.sub(r"\W|_", "", part.lower()) for part in (name.word, name.owner) if part}
     ranked = []
     for path, data in chain.from_iterable(sweep.raw_hits(lambda data: word in data)):

@@ -52,7 +52,7 @@ class Ledger:
     def __init__(self, budget: int, deadline: float) -> None:
         """`deadline` is a monotonic time, perhaps infinite."""
         self.deadline = deadline
-        # Tokens that are promised to first rounds which have not begun.
+        # Tokens that are promised to conversations which have not begun.
         self._promised = 0
         self.usage = Usage()
         self.engines_asked: set[str] = set()

@@ -69,7 +69,6 @@ class ModelSession:
                 f"{subject} is estimated at {estimate:,} input tokens, over the budget of "
                 f"{budget:,}. Raise --budget, or {cure}."
             )
-        self.ledger.promise(estimate)
 
     @cached_property
     def _cache(self) -> ReplyCache:

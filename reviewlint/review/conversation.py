@@ -52,8 +52,6 @@ class Conversation(Generic[Asking]):
         # For the next message: where things stand, and what to ask if the model asks nothing.
         self.remark = ""
         self.further_question = ""
-        # Why the model's last look-ups went unanswered, if it could not even be told so.
-        self.cut_short: str | None = None
 
     def __iter__(self) -> Iterator[Asking]:
         question, ledger = self._question, self._asker.ledger
@@ -75,9 +73,11 @@ class Conversation(Generic[Asking]):
             without_answers = _extended(question, said, self.remark, prompts.LAST_ROUND)
             room = min(self._max_tokens, ledger.spare) - without_answers.tokens
             if room < 0 and self._asker.cached(without_answers) is None:
-                limit = "--budget" if ledger.spare < self._max_tokens else "--max-tokens"
-                self.cut_short = limit if reply.lookups else None
-                return
+                if not reply.lookups:
+                    return
+                # The model has not said its last word, so to stop here would be a false pass.
+                if without_answers.tokens > self._max_tokens:
+                    raise EngineError(Failure.TOO_LONG, "the conversation outgrew --max-tokens")
             tokens = min(self._depth.tokens, room - _TURN_TOKENS)
             # Another round needs the time of this one again, and the tokens of all so far.
             until = ledger.deadline - 1.5 * took

@@ -76,8 +76,10 @@ class ReviewRun:
         asker, questions = models.asker(), Questions(self._materials)
         groups, until = self._plan.groups, models.ledger.deadline
         openings = [questions.opening(group, until=until) for group in groups]
-        # A second round repeats the first, so a budget of less than twice that allows none.
-        if 2 * sum(opening.question.tokens for opening in openings) > self._plan.settings.budget:
+        needed, budget = sum(one.least_tokens for one in openings), self._plan.settings.budget
+        if needed > budget:
+            needed = sum(o.least_tokens for o in openings if asker.cached(o.question) is None)
+        if needed > budget:
             openings = [
                 questions.opening(group, may_follow_up=False, until=until) for group in groups
             ]
@@ -86,6 +88,7 @@ class ReviewRun:
             "the first round",
             "review less; `reviewlint preview` shows where the tokens go",
         )
+        models.ledger.promise(sum(opening.least_tokens for opening in openings))
         return group_reviews(questions, asker, groups, openings, self._plan.carried)
 
     def _designer(self, models: ModelSession) -> Asker | None:

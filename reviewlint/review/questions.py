@@ -47,6 +47,11 @@ class Opening(NamedTuple):
     library: Library
     depth: Depth
 
+    @property
+    def least_tokens(self) -> int:
+        """A second round repeats the first, if only to ask for the final findings."""
+        return self.question.tokens * min(2, self.depth.rounds)
+
 
 class Questions:
     def __init__(self, materials: Materials, method: str | None = None) -> None:
@@ -85,7 +90,9 @@ class Questions:
             depth = DEPTHS["low"]
         library = Library(self.corpus, paths_of(group))
         bounds = _CONTEXT_TOKENS.get("low" if depth.rounds == 1 else settings.effort, range(0))
-        code = self.code(group, library, min(room, bounds.stop, max(bounds.start, size)))
+        # Around a piece of a file lie the other pieces, which other requests hold.
+        context = min(room, bounds.stop, max(bounds.start, size))
+        code = self.code(group, library, context if all(part.is_whole for part in group) else 0)
         room -= estimate_tokens(code) - size
         related = ""
         if self.policy.reviews_proposals:

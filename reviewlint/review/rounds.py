@@ -67,7 +67,7 @@ class GroupReview:
         """`carried` are open findings of an earlier run, which only verification can clear."""
         outcome = self._outcome
         if opening:
-            self._asker.ledger.promise(-opening.question.tokens)
+            self._asker.ledger.promise(-opening.least_tokens)
             self._investigate(group, opening)
         withdrawn = [finding for finding in outcome.findings if finding.dismissal]
         found = merge_duplicates([*carried, *(f for f in outcome.findings if not f.dismissal)])
@@ -123,10 +123,6 @@ class GroupReview:
             elif self._split(group, error):
                 self._asker.cache.put(split_key, "true")
         self._outcome.findings += found
-        if talk.cut_short:
-            self._outcome.notes.append(
-                f"The model asked for more code than {talk.cut_short} allows. Its findings stand."
-            )
 
     def _take(self, reply: ReviewReply, found: list[Finding], paths: Sequence[str]) -> None:
         """Only what a reply says of an earlier finding changes it. Silence withdraws nothing."""

@@ -149,7 +149,10 @@ def test_a_secret_that_was_added_and_removed_again_blocks_until_it_is_waived(
     (found,) = run.json(*RANGE).findings
     assert (found["commit"], found["path"], found["gates"]) == (added, path, True)
     blocked = run(*RANGE)
-    assert (blocked.code, f"Commit {added[:12]} added it" in blocked.out) == (1, True)
+    assert (blocked.code, f"Commit {added[:12]} added it" in " ".join(blocked.out.split())) == (
+        1,
+        True,
+    )
     assert secret(0).split("\n")[-2][-12:-1] not in blocked.out
 
     assert "git commit --allow-empty" in run("merge", "last", "-f", "markdown").out

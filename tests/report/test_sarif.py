@@ -27,7 +27,7 @@ def sarif(repo, run, model):
             finding(ODD, None, severity="medium", content="The file lacks a test."),
             finding("gone.py", "check()", severity="critical", category="security"),
             finding(None, severity="low", content="No migration."),
-            finding(ODD, "one = 1", confidence="low", content="Dismissed."),
+            finding(ODD, "one = 1", severity="low", confidence="low", content="Dismissed."),
         ]
         model.finds(*findings if kind == "failing" else ())
         if kind == "incomplete":

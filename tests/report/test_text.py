@@ -32,7 +32,7 @@ def test_a_finding_reads_like_a_compilers_diagnostic(repo, run, model):
     )
     assert re.search(
         r"\nskipped \(lock file\): yarn.lock\nFailed with 2 findings, 1 blocking: 1 file reviewed, "
-        r"1 skipped, 0 failed; engine openai \(test-model at 127.0.0.1:\d+\); [\d,]+ tokens in 3 "
+        r"1 skipped, 0 failed; engine openai \(test-model at 127.0.0.1:\d+\); [\d,]+ tokens in 2 "
         r"requests\.\n$",
         out,
     )

@@ -26,7 +26,7 @@ def test_openai_sends_a_strict_schema_and_nothing_that_some_server_refuses(run, 
     )
     assert set(asked.body) == {"model", "messages", "response_format"}
     assert (
-        list(strict_objects(asked.body["response_format"]["json_schema"]["schema"])) == [True] * 2
+        list(strict_objects(asked.body["response_format"]["json_schema"]["schema"])) == [True] * 5
     )
     assert result.out.startswith(
         "Clean: 1 file reviewed, 0 skipped, 0 failed; engine openai (test-"
@@ -39,7 +39,7 @@ def test_a_server_that_refuses_the_schema_and_needs_no_key(run, model):
     refusal = Http(400, {"error": "'response_format.type' must be 'text'"})
     model.script = lambda asked: refusal if "response_format" in asked.body else found
     assert run("check", "--no-filter", env={"OPENAI_API_KEY": ""}).code == 1
-    assert ["response_format" in asked.body for asked in model.requests] == [True, False, False]
+    assert ["response_format" in asked.body for asked in model.requests] == [True, False]
     assert "authorization" not in model.requests[0].headers
 
 
@@ -83,7 +83,7 @@ def test_anthropic_uses_structured_output_and_marks_the_shared_prefix(run, model
     assert (asked.path, asked.headers["x-api-key"]) == ("/v1/messages", "other-key")
     assert set(asked.body) == {"model", "max_tokens", "system", "messages", "output_config"}
     assert asked.body["system"][0]["cache_control"] == {"type": "ephemeral"}
-    assert result.json["usage"]["cached_input_tokens"] == 15
+    assert result.json["usage"]["cached_input_tokens"] == 5 * len(model.requests) == 10
 
 
 @pytest.mark.parametrize("answer", [CUT, Say('{"findings": []}', stop="refusal"), Http(401)])

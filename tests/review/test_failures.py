@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from tests.support.command import finish
-from tests.support.model import CUT, DROP, HANG, TRICKLE, Http, Say, finding
+from tests.support.model import CUT, DROP, HANG, TRICKLE, Http, Say, finding, lookup
 from tests.support.repos import flawed, many_lines
 
 EMPTY = '{"findings": []}'
@@ -177,6 +177,7 @@ def test_a_context_too_small_for_the_instructions_asks_for_a_larger_one(run, mod
 
 def test_a_failed_second_round_is_incomplete_and_keeps_the_first(run, model):
     found = {"findings": [finding(code="ratio = total / count", severity="low")]}
+    found["lookups"] = [lookup("references", "count")]
     model.script = lambda asked: found if asked.round == 1 else "no"
     result = run.json("check")
     assert (result.code, result.places) == (3, {("app.py", 1)})
@@ -206,9 +207,10 @@ def test_a_run_over_budget_is_refused_before_any_request(repo, run, model):
 
 
 def test_later_rounds_are_held_to_the_budget_too(run, model):
-    model.finds(finding(code="ratio = total / count"))
+    asking = {"findings": [finding(content="Long. " * 2000)], "lookups": [lookup("search", "a")]}
+    model.script = lambda asked: asking
     estimate = run.json("preview").json["estimated_tokens"]
-    result = run.json("check", "--budget", estimate + 100)
+    result = run.json("check", "--budget", 2 * estimate + 100)
     assert (result.code, len(model.requests)) == (3, 1)
     assert "budget" in result.files["app.py"]
 

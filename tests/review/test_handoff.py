@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.model import finding
+from tests.support.model import finding, lookup
 
 HANDOFF = ("check", "--engine", "handoff")
 CODE = "ratio = total / count"
@@ -25,7 +25,7 @@ def only_request(run, *args):
 
 def test_the_loop_goes_through_the_rounds_and_ends_in_a_normal_report(repo, run):
     answers = [
-        {"findings": [finding(code=CODE)]},
+        {"findings": [finding(code=CODE)], "lookups": [lookup("references", "count")]},
         {"findings": []},
         {"verdicts": [{"id": 1, "verdict": "keep", "reason": "count may be zero"}]},
     ]
@@ -35,7 +35,7 @@ def test_the_loop_goes_through_the_rounds_and_ends_in_a_normal_report(repo, run)
         texts.append(text)
         assert run("submit", name, stdin=json.dumps(answer)).code == 0
     assert all(f"1+{CODE}" in text for text in texts)
-    assert "second look" in texts[1] and "refute" in texts[2]
+    assert '# references "count"' in texts[1] and "refute" in texts[2]
     shutil.rmtree(repo.root / ".git/reviewlint/cache", ignore_errors=True)
     result = run.json(*HANDOFF, "--no-cache")
     assert (result.code, result.json["status"], result.places) == (1, "complete", {("app.py", 1)})

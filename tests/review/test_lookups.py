@@ -55,7 +55,7 @@ def test_a_class_comes_before_its_subclasses_and_namesakes_are_named(look):
         ("l.go", "func (d *Door) shut() { b() }\nfunc (s *Safe) shut() { wanted() }\n"),
         (
             "l.rs",
-            "impl Door { fn shut() { b() } }\nimpl<T> Lock for Safe<T> {\n fn shut() { wanted() }\n}",
+            "impl Door { fn shut() {b()} }\nimpl<T> Lock for Safe<T> {\n fn shut() {wanted()}\n}",
         ),
         ("l.cpp", "void Door::shut() { b(); }\nvoid Safe::shut() { wanted(); }\n"),
         (

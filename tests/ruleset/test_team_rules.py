@@ -108,7 +108,7 @@ def test_all_layers_apply_and_a_higher_one_wins_an_id(repo, run, model, tmp_path
     repo.write({"api/a.py": "a = 1\n"})
     run("check", "--rule", "../flag.yaml")
     prompt = model.requests[0].prompt
-    assert all(text in prompt for text in ("FLAG-OWN", "NEAR-SAME", "USER-OWN", "# Checklist"))
+    assert all(text in prompt for text in ("FLAG-OWN", "NEAR-SAME", "USER-OWN"))
     assert "ROOT-SAME" not in prompt and "USER-SAME" not in prompt
     explained = run("rules", "check", "a.py", cwd=repo.root / "api").out
     applying, dropped = explained.split("rules that do not:")
@@ -117,10 +117,11 @@ def test_all_layers_apply_and_a_higher_one_wins_an_id(repo, run, model, tmp_path
 
 
 def test_replace_drops_lower_prose_rules_for_its_paths_but_no_patterns(repo, run, model):
+    (run.config_dir / "rules.yaml").write_text(prose("lower", "LOWER"))
     repo.commit({RULES: prose("own", "OWN", path="a.py", replace=True)})
     repo.write({"a.py": flawed("a", 8), "b.py": "b = 1\n"})
     assert (run("check", "a.py").code, run("check", "b.py").code) == (1, 0)
-    assert ["# Checklist" in asked.prompt for asked in model.requests] == [False, True]
+    assert ["LOWER" in asked.prompt for asked in model.requests] == [False, True]
 
 
 def test_disable_turns_a_rule_off_and_exclude_beats_include(repo, run):
@@ -149,11 +150,8 @@ def test_open_code_reviews_rule_file_loads_unchanged(repo, run, model, place):
     flag = () if place.startswith(".reviewlint") else ("--rule", place)
     for path in ("api", "b.py", "gen"):
         assert run("check", path, *flag).code == 0
-    seen = [
-        [text in a.prompt for text in ("FROM-FILE", "GENERAL", "# Checklist")]
-        for a in model.requests
-    ]
-    assert seen == [[True, False, True], [False, True, False]]
+    seen = [[text in a.prompt for text in ("FROM-FILE", "GENERAL")] for a in model.requests]
+    assert seen == [[True, False], [False, True]]
 
 
 def test_rules_list_and_test_cover_nested_layers(repo, run):

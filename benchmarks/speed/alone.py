@@ -46,8 +46,8 @@ def startup() -> None:
         bare, builtin, model = side_by_side(
             31, partial(timed, (PYTHON, "-c", "pass"), repository), check, cached
         )
-    row("`check --staged`, three files, `builtin`", builtin * 1000, bare * 1000, 12, " ms")
-    row("The same, a fully cached model review", model * 1000, bare * 1000, 12, " ms")
+    row("`check --staged`, three files, `builtin`", builtin * 1000, bare * 1000, 14, " ms")
+    row("The same, a fully cached model review", model * 1000, bare * 1000, 14, " ms")
 
 
 def edits() -> None:

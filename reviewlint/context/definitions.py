@@ -13,6 +13,8 @@ from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.outline import Definition, outline
 
 _FILES_PARSED = 25
+# Past so many files that may declare a name, only those that mention its owner are of interest.
+_FILES_RANKED = 300
 _KEYWORD = (
     r"\b(?:def|class|fn|func|fun|function\*?|struct|union|interface|enum|type|trait|record|object"
     r"|define|macro_rules!|module|const|let|var|val|static)\s+(?:\([^()\n]*\)\s*|self\.|mut\s+)?"
@@ -57,6 +59,10 @@ def find_definitions(sweep: Sweep, name: Name) -> tuple[list[Located], bool]:
     stems = {re.sub(r"\W|_", "", part.lower()) for part in (name.word, name.owner) if part}
     ranked = []
     for path, data in chain.from_iterable(sweep.raw_hits(lambda data: word in data)):
+        if len(ranked) >= _FILES_RANKED and not owner:
+            break
+        if len(ranked) >= _FILES_RANKED and owner not in data:
+            continue
         if (is_declared := by_keyword(data)) or by_shape(data):
             stem = re.sub(r"\W|_", "", path.rpartition("/")[2].partition(".")[0].lower())
             is_home = stem in stems
@@ -73,7 +79,7 @@ def find_definitions(sweep: Sweep, name: Name) -> tuple[list[Located], bool]:
     found.sort(
         key=lambda one: (not one.is_owned, one.definition.is_minor, is_test(one.source.path))
     )
-    return found, next(sources, None) is None
+    return found, next(sources, None) is None and len(ranked) < _FILES_RANKED
 
 
 def _defined_in(source: SourceFile, name: Name) -> list[Definition]:

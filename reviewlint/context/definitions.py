@@ -57,7 +57,7 @@ def find_definitions(sweep: Sweep, name: Name) -> tuple[list[Located], bool]:
     by_keyword = compiled(_KEYWORD + name.expression)
     by_shape = compiled(_DECLARATOR + name.expression + _AFTER_DECLARED)
     stems = {re.sub(r"\W|_", "", part.lower()) for part in (name.word, name.owner) if part}
-    ranked = []
+    ranked: list[tuple[bool, bool, bool, bool, str]] = []
     for path, data in chain.from_iterable(sweep.raw_hits(lambda data: word in data)):
         if len(ranked) >= _FILES_RANKED and not owner:
             break

@@ -34,12 +34,14 @@ class Exclusions:
         self._tree = tree
         self._rule_files = rule_files
         self._globs_of = cache(lambda directory: list(self._read(directory)))
+        self._globs_above = cache(
+            lambda parent: [(d, g) for d in directories_above(parent) for g in self._globs_of(d)]
+        )
 
     def covers(self, path: str) -> bool:
         return any(
             matches(globs.excludes, path[len(directory) :], ignore_case=globs.ignore_case)
-            for directory in directories_above(path)
-            for globs in self._globs_of(directory)
+            for directory, globs in self._globs_above(path[: path.rfind("/") + 1])
         )
 
     def _read(self, directory: str) -> Iterator[_Globs]:

@@ -135,12 +135,14 @@ class Questions:
     def aside(self, paths: Collection[str]) -> str:
         """The commit messages and the rest of the change, within a sixteenth of a request."""
         files = {} if self.revision.change.selection.mode == "scan" else self.revision.files
-        named = [path for path in self._nameable if path in files and path not in paths]
-        first = bisect_left(named, min(paths, default="")) - _OTHER_FILES // 2
+        at = bisect_left(self._nameable, lowest := min(paths, default=""))
+        near = self._nameable[max(0, at - _OTHER_FILES) : at + _OTHER_FILES + len(paths)]
+        named = [path for path in near if path in files and path not in paths]
+        first = bisect_left(named, lowest) - _OTHER_FILES // 2
         listed = named[max(0, min(first, len(named) - _OTHER_FILES)) :][:_OTHER_FILES]
         while len(as_data(listed).encode()) > self._aside_bytes // 2:
             listed.pop()
-        more = len(files.keys() - paths) - len(listed)
+        more = len(files) - len(files.keys() & paths) - len(listed)
         others = f"Other changed files: {as_data(listed)}" + f" and {more} more" * bool(more)
         return "\n".join(filter(None, (self._messages, others if listed or more else "")))
 

@@ -28,7 +28,7 @@ _DEFINITION_KINDS = """
 """
 # These count only outside functions, or when their value is a function.
 _VARIABLE_KINDS = {"variable_declarator", "assignment", "var_spec", "const_spec"}
-_CALLABLE = re.compile("function|method|constructor|lambda")
+_CALLABLE = re.compile("(?:function|method|constructor|lambda)(?!_(?:call|invocation|reference))")
 _MINOR = re.compile(
     "variable|assignment|field|property|impl_item|enumerator|variant|constant|member"
 )

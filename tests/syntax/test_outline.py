@@ -31,3 +31,14 @@ def test_definitions_are_found_in_each_language(language, code):
     lines = {definition.name: definition.lines for definition in definitions_in(code, language)}
     assert lines["total"] == range(3, 6)
     assert "b" not in lines
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("java", "class A { void run() { int result = compute(); Runnable next = A::go; } }"),
+        ("csharp", "class A { void run() { var result = compute(); } }"),
+    ],
+)
+def test_a_local_that_holds_the_result_of_a_call_is_no_definition(language, code):
+    assert [one.name for one in definitions_in(code, language)] == ["A", "run"]

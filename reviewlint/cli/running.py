@@ -3,11 +3,9 @@
 from typing import Any
 
 from reviewlint import api
-from reviewlint.cli.detaching import run_detached
 from reviewlint.cli.exit_codes import INTERRUPTED, exit_code_of
 from reviewlint.cli.options import settings_among
 from reviewlint.cli.output import output_files, write_report
-from reviewlint.cli.previewing import show_preview
 from reviewlint.cli.progress import progress_line
 from reviewlint.core.environment import Environment
 from reviewlint.core.report import Selection
@@ -37,8 +35,12 @@ def scan_request(environment: Environment, options: dict[str, Any]) -> ReviewReq
 
 def run_request(request: ReviewRequest, options: dict[str, Any]) -> int:
     if options.get("preview"):
+        from reviewlint.cli.previewing import show_preview
+
         return show_preview(request, options)
     if options.get("detach"):
+        from reviewlint.cli.detaching import run_detached
+
         return run_detached(request, options)
     with progress_line() as progress:
         plan, report = api.review(request, progress)

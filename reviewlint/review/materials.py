@@ -1,13 +1,14 @@
 """Everything that a review reads. It can be read for as long as its workspace is open."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from msgspec import Struct
 
 from reviewlint.changeset.filter import Filter, Withholding
 from reviewlint.changeset.revision import Revision, masked_source
-from reviewlint.changeset.uncommitted import notes_on_uncommitted
+from reviewlint.changeset.uncommitted import list_in_background, notes_on_uncommitted
 from reviewlint.config.layers import user_settings
 from reviewlint.config.settings import Settings
 from reviewlint.context.corpus import Corpus
@@ -47,8 +48,9 @@ class Materials(Struct, frozen=True, kw_only=True):
 @contextmanager
 def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Iterator[Materials]:
     """A preview needs the hunks even if no model is chosen."""
-    with open_workspace(request.project) as workspace:
+    with open_workspace(request.project) as workspace, ThreadPoolExecutor(1) as pool:
         change = Change(workspace, request.selection, request.outputs)
+        uncommitted = list_in_background(change, pool)
         policy, baseline, broken = _load_policy(request, change)
         settings, design = policy.settings, policy.settings.auto_design_review
         _check_engines(settings, previewing)
@@ -70,7 +72,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
         notes = [
             *policy.notes,
             *RuleNames(policy.rules).notes_on_disabled(revision.files),
-            *notes_on_uncommitted(change, policy.rules, own_files),
+            *notes_on_uncommitted(change, uncommitted.result(), policy.rules, own_files),
             *_notes_on_edited_proposals(request.approval, revision),
         ]
         findings, rules = read_sarif_files(request.sarif_in, revision, policy.rules, notes)

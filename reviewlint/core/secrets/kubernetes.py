@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from reviewlint.core.secrets.shapes import Secret, is_template
 
@@ -18,13 +19,12 @@ _SEALED = "encryptedData"
 _SECTIONS = ("data", "stringData", _SEALED)
 
 
-@dataclass
-class _Mapping:
+class _Mapping(Struct):
     column: int
     is_secret: bool = False
     # The key whose value is being read.
     key: str | None = None
-    values: list[tuple[str, _Span]] = field(default_factory=list)
+    values: list[tuple[str, _Span]] = []
 
     def secret_values(self) -> list[tuple[str, _Span]]:
         return [value for value in self.values if self.is_secret or value[0] == _SEALED]

@@ -24,10 +24,10 @@ _DEFINITION_KINDS = """
     preproc_function_def variable_declarator public_field_definition field_declaration assignment
     method_signature abstract_method_signature function_signature_item method_elem mod_item module
     property_signature field_definition enumerator enum_variant enum_constant
-    enum_member_declaration
+    enum_member_declaration pair
 """
 # These count only outside functions, or when their value is a function.
-_VARIABLE_KINDS = {"variable_declarator", "assignment", "var_spec", "const_spec"}
+_VARIABLE_KINDS = {"variable_declarator", "assignment", "var_spec", "const_spec", "pair"}
 _CALLABLE = re.compile("(?:function|method|constructor|lambda)(?!_(?:call|invocation|reference))")
 _MINOR = re.compile(
     "variable|assignment|field|property|impl_item|enumerator|variant|constant|member"
@@ -74,6 +74,8 @@ def _definition(node: SgNode) -> Definition | None:
     if kind in _VARIABLE_KINDS:
         value = node.field("value") or node.field("right")
         is_callable = value is not None and bool(_CALLABLE.search(value.kind()))
+        if not is_callable and kind == "pair":
+            return None
         if not is_callable and any(_CALLABLE.search(above.kind()) for above in node.ancestors()):
             return None
         body = value.field("body") if value else None

@@ -42,3 +42,8 @@ def test_definitions_are_found_in_each_language(language, code):
 )
 def test_a_local_that_holds_the_result_of_a_call_is_no_definition(language, code):
     assert [one.name for one in definitions_in(code, language)] == ["A", "run"]
+
+
+def test_a_property_is_a_definition_only_if_it_holds_a_function():
+    code = "const visitors = { Fragment: (node) => { walk(node) }, depth: 1 }"
+    assert [one.name for one in definitions_in(code, "javascript")] == ["visitors", "Fragment"]

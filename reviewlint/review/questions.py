@@ -27,7 +27,7 @@ from reviewlint.review.prompts import section, sections
 from reviewlint.review.replies import REVIEW, SINGLE_REVIEW, ReviewReply
 from reviewlint.ruleset.layering import LayeredRule
 
-DEPTHS: dict[Effort, Depth] = {"low": Depth(1, 0), "medium": Depth(4, 4000), "high": Depth(6, 6000)}
+DEPTHS: dict[Effort, Depth] = {"low": Depth(1, 0), "medium": Depth(4, 6000), "high": Depth(6, 6000)}
 
 _COMMITS = 10
 _MESSAGE_LENGTH = 2000

@@ -120,7 +120,8 @@ class GroupReview:
         except EngineError as error:
             if error.failure is not Failure.TOO_LONG:
                 self._outcome.failures |= dict.fromkeys(paths, error)
-            elif self._split(group, error):
+            # A rerun that went straight to the halves would lose what was found before them.
+            elif self._split(group, error) and not found:
                 self._asker.cache.put(split_key, "true")
         self._outcome.findings += found
 

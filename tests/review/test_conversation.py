@@ -175,3 +175,16 @@ def test_a_quote_stays_at_the_line_that_the_model_gave(repo, run, model):
     model.finds(finding("c.py", "save(flag)", start_line=17))
     (found,) = run.json("check").findings
     assert (found["start_line"], found["removed"]) == (17, False)
+
+
+def test_a_rerun_keeps_what_was_found_before_a_group_was_split(repo, run, model):
+    repo.write({"a.py": "a = total / count\n", "b.py": "b = 1\n"})
+    wordy = [
+        finding("a.py", "a = total / count", content=f"{n} {'Long. ' * 600}") for n in range(9)
+    ]
+    first = {"findings": wordy, "lookups": [lookup("search", "count")]}
+    model.script = lambda asked: first if len(asked.files) == 2 else None
+    args = ("check", "a.py", "b.py", "--no-filter", "--max-tokens", "6000")
+    assert run(*args).code == 1
+    assert [len(asked.files) for asked in model.requests] == [2, 1, 1]
+    assert (run(*args).code, len(model.requests)) == (1, 3)

@@ -7,7 +7,7 @@ from reviewlint.changeset.skips import GENERATED, VENDORED
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import decode
-from reviewlint.core.tree import Tree, directories_above
+from reviewlint.core.tree import Tree, directories_above, directory_of
 from reviewlint.git.attributes import check_attributes
 
 _REASONS = {f"linguist-{reason}": reason for reason in (GENERATED, VENDORED)}
@@ -29,7 +29,7 @@ class Attributes:
     def prepare(self, paths: Iterable[str]) -> None:
         """Ask git about many paths at once."""
         unknown = {path for path in paths if path not in self._known}
-        parents = {path[: path.rfind("/") + 1] for path in unknown}
+        parents = {directory_of(path) for path in unknown}
         names = {f"{above}.gitattributes" for one in parents for above in directories_above(one)}
         files = {name: self._text(name) for name in names if self._text(name)}
         has_a_say = any("linguist-" in text for text in files.values())

@@ -15,7 +15,7 @@ from itertools import chain
 from reviewlint.changeset.revision import Revision
 from reviewlint.core.limits import MIB
 from reviewlint.core.text import decode
-from reviewlint.core.tree import directories_above
+from reviewlint.core.tree import directories_above, directory_of
 from reviewlint.git.versions import has_binary_name
 
 _FIRST_BATCH, _LARGEST_BATCH = 250, 4000
@@ -92,7 +92,7 @@ class Corpus:
 
 def _shared(directory: str, near: Container[str]) -> int:
     while directory and directory not in near:
-        directory = directory[: directory.rfind("/", 0, -1) + 1]
+        directory = directory_of(directory[:-1])
     return directory.count("/")
 
 

@@ -43,7 +43,7 @@ class Lookup(Struct, frozen=True, omit_defaults=True):
     old: bool = False
 
 
-class Library:
+class Finder:
     """The look-ups of one conversation. It leaves out what the conversation has shown already."""
 
     def __init__(self, corpus: Corpus, origins: Sequence[str]) -> None:

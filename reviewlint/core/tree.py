@@ -73,6 +73,11 @@ def read_required(tree: Tree, path: str, where: str, limit: int = POLICY_FILE_BY
     return data
 
 
+def directory_of(path: str) -> str:
+    """For `a/b/c`: `a/b/`."""
+    return path[: path.rfind("/") + 1]
+
+
 def directories_above(path: str) -> list[str]:
     """For `a/b/c`: ``, `a/` and `a/b/`."""
     return ["", *(path[: at + 1] for at, letter in enumerate(path) if letter == "/")]

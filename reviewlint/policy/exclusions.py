@@ -11,7 +11,7 @@ from reviewlint.config.layers import pyproject_table, read_toml
 from reviewlint.core.documents import key_name
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs, matches
-from reviewlint.core.tree import Tree, directories_above, path_inside
+from reviewlint.core.tree import Tree, directories_above, directory_of, path_inside
 from reviewlint.policy.config_files import SHARED_FILES, config_files, our_part, text_of
 from reviewlint.ruleset.loading import is_ocr_format
 from reviewlint.ruleset.yaml_reader import read_yaml
@@ -41,7 +41,7 @@ class Exclusions:
     def covers(self, path: str) -> bool:
         return any(
             matches(globs.excludes, path[len(directory) :], ignore_case=globs.ignore_case)
-            for directory, globs in self._globs_above(path[: path.rfind("/") + 1])
+            for directory, globs in self._globs_above(directory_of(path))
         )
 
     def _read(self, directory: str) -> Iterator[_Globs]:

@@ -33,7 +33,14 @@ from reviewlint.core.text import (
     printable,
     split_lines,
 )
-from reviewlint.core.tree import DiskTree, Tree, directories_above, path_inside, read_required
+from reviewlint.core.tree import (
+    DiskTree,
+    Tree,
+    directories_above,
+    directory_of,
+    path_inside,
+    read_required,
+)
 from reviewlint.git.repository import Project, path_within, with_parents
 from reviewlint.git.trees import GitTree
 from reviewlint.policy.config_files import config_files, config_files_in
@@ -106,7 +113,7 @@ class Policy:
         unskipped = (
             p for p in paths if not (self.rules.excluded_by(p) or is_vendored(p, self.tree))
         )
-        parents = {path[: path.rfind("/") + 1] for path in unskipped}
+        parents = {directory_of(path) for path in unskipped}
         for directory in sorted({"", *chain.from_iterable(map(directories_above, parents))}):
             self._refuse_unread(directory)
         read = ("config.toml", *RULE_FILES, *self._named[self._user_tree])

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
-from reviewlint.context.lookup import Library, Lookup
+from reviewlint.context.lookup import Finder, Lookup
 from reviewlint.core.text import estimate_tokens
 from reviewlint.engines.base import EngineError, Failure
 from reviewlint.llm.asking import Asker, Question
@@ -40,13 +40,13 @@ class Conversation(Generic[Asking]):
         self,
         asker: Asker,
         question: Question[Asking],
-        library: Library,
+        finder: Finder,
         depth: Depth,
         max_tokens: int,
     ) -> None:
         self._asker = asker
         self._question = question
-        self._library = library
+        self._finder = finder
         self._depth = depth
         self._max_tokens = max_tokens
         # For the next message: where things stand, and what to ask if the model asks nothing.
@@ -81,7 +81,7 @@ class Conversation(Generic[Asking]):
             tokens = min(self._depth.tokens, room - _TURN_TOKENS)
             # Another round needs the time of this one again, and the tokens of all so far.
             until = ledger.deadline - 1.5 * took
-            answers = self._library.answers(reply.lookups, tokens, until) if tokens > 0 else ""
+            answers = self._finder.answers(reply.lookups, tokens, until) if tokens > 0 else ""
             size = without_answers.tokens + estimate_tokens(answers) + _TURN_TOKENS
             is_last = (
                 number + 1 == self._depth.rounds

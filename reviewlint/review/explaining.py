@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from reviewlint.changeset.groups import paths_of
-from reviewlint.context.lookup import Library
+from reviewlint.context.lookup import Finder
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import matches
 from reviewlint.core.report import Finding, Report
@@ -68,20 +68,20 @@ def answer_about(
     origins = (
         [finding.path] if finding and finding.path else [p for g in groups for p in paths_of(g)]
     )
-    library, limit = Library(materials.corpus, origins), materials.policy.settings.max_tokens
+    finder, limit = Finder(materials.corpus, origins), materials.policy.settings.max_tokens
     if finding:
         group = next((g for g in groups for part in g if part.file.path == finding.path), ())
         group = group or (groups[0] if groups else ())
-        about = case_for(questions, group, [finding], library, "Finding")
+        about = case_for(questions, group, [finding], finder, "Finding")
     else:
-        code = questions.code(tuple(part for group in groups for part in group), library)
+        code = questions.code(tuple(part for group in groups for part in group), finder)
         found = prompts.finding_lines(report.findings)
         named = (
             questions.files_named_in(groups[0])
             if groups and materials.policy.reviews_proposals
             else []
         )
-        code = sections(code, library.answers(named, limit // 4, asker.ledger.deadline))
+        code = sections(code, finder.answers(named, limit // 4, asker.ledger.deadline))
         about = sections(questions.intent, code, section("Findings", found))
     asked = section("Question", as_data(mask(text)))
     prompt = sections("Answer the question at the end.", about, asked)
@@ -90,7 +90,7 @@ def answer_about(
         raise UserError(
             "this review is too large to ask about. Name a finding, or raise --max-tokens."
         )
-    replies = Conversation(asker, question, library, DEPTHS["medium"], limit)
+    replies = Conversation(asker, question, finder, DEPTHS["medium"], limit)
     if not (answers := [reply.answer for reply in replies if reply.answer]):
         raise EngineError(Failure.INVALID, "the model only kept asking for more code")
     return answers[-1]

@@ -13,7 +13,7 @@ from reviewlint.changeset.filter import ChangedFile
 from reviewlint.changeset.groups import Group, make_groups, paths_of
 from reviewlint.changeset.skips import EXCLUDED, SECRET_FILE
 from reviewlint.context.enclosing import with_enclosing_functions
-from reviewlint.context.lookup import Library, Lookup
+from reviewlint.context.lookup import Finder, Lookup
 from reviewlint.context.traces import names_to_trace
 from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding
@@ -44,7 +44,7 @@ _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
 
 class Opening(NamedTuple):
     question: Question[ReviewReply]
-    library: Library
+    finder: Finder
     depth: Depth
 
     @property
@@ -88,32 +88,30 @@ class Questions:
             room = room - extra - LEAST_ROUND_TOKENS
         else:
             depth = DEPTHS["low"]
-        library = Library(self.corpus, paths_of(group))
+        finder = Finder(self.corpus, paths_of(group))
         bounds = _CONTEXT_TOKENS.get("low" if depth.rounds == 1 else settings.effort, range(0))
         # Around a piece of a file lie the other pieces, which other requests hold.
         context = min(room, bounds.stop, max(bounds.start, size))
-        code = self.code(group, library, context if all(part.is_whole for part in group) else 0)
+        code = self.code(group, finder, context if all(part.is_whole for part in group) else 0)
         room -= estimate_tokens(code) - size
         related = ""
         if self.policy.reviews_proposals:
-            related = library.answers(
-                self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until
-            )
+            related = finder.answers(self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until)
         elif settings.effort == "high" and room > LEAST_ROUND_TOKENS:
             names = names_to_trace((self.revision.source(p.file.path), p.hunks) for p in group)
             lookups = [Lookup("references", name) for name in names]
-            related = library.answers(lookups, min(room // 2, _REFERENCE_TOKENS), until)
+            related = finder.answers(lookups, min(room // 2, _REFERENCE_TOKENS), until)
         question = self._question(files, sections(code, related), with_lookups=depth.rounds > 1)
-        return Opening(question._replace(aside=self.aside(question.paths)), library, depth)
+        return Opening(question._replace(aside=self.aside(question.paths)), finder, depth)
 
-    def code(self, group: Group, library: Library, context_tokens: int = 0) -> str:
+    def code(self, group: Group, finder: Finder, context_tokens: int = 0) -> str:
         shown = [part.hunks for part in group]
         if context_tokens > 0:
             parts = [(self.revision.source(part.file.path), part.hunks) for part in group]
             shown = with_enclosing_functions(parts, context_tokens)
         blocks = []
         for part, hunks in zip(group, shown, strict=True):
-            library.mark_shown(part.file.path, hunks)
+            finder.mark_shown(part.file.path, hunks)
             blocks.append(prompts.file_block(part.file.change, hunks, is_whole=part.is_whole))
         return section("Change", "\n".join(blocks))
 

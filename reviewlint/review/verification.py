@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from reviewlint.changeset.groups import Group, paths_of
 from reviewlint.changeset.rows import Hunks, narrowed, widened
 from reviewlint.context.enclosing import surroundings
-from reviewlint.context.lookup import Library
+from reviewlint.context.lookup import Finder
 from reviewlint.core.levels import Effort, rank
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
@@ -45,12 +45,12 @@ def verify(
     """The candidates, refuted ones dismissed, and any failures. What is not refuted stands."""
     settings = questions.policy.settings
     paths = tuple(sorted({finding.path for finding in candidates if finding.path}))
-    library = Library(questions.corpus, paths or paths_of(group))
+    finder = Finder(questions.corpus, paths or paths_of(group))
     question = Question(
         VERIFICATION,
         prompts.VERIFICATION,
         sections(
-            "Verify the following.", case_for(questions, group, candidates, library, "Candidates")
+            "Verify the following.", case_for(questions, group, candidates, finder, "Candidates")
         ),
         questions.aside(paths),
         paths,
@@ -61,7 +61,7 @@ def verify(
         if question.tokens > settings.max_tokens:
             raise EngineError(Failure.TOO_LONG, "a candidate's context is over --max-tokens")
         for reply in Conversation(
-            asker, question, library, _DEPTHS[settings.effort], settings.max_tokens
+            asker, question, finder, _DEPTHS[settings.effort], settings.max_tokens
         ):
             # Of two verdicts on one candidate in a reply, the one that keeps it counts.
             verdicts |= {v.id: v for v in sorted(reply.verdicts, key=lambda v: v.verdict == "keep")}
@@ -102,7 +102,7 @@ def _judged(finding: Finding, verdict: Verdict, may_be_addressed: bool) -> Findi
 
 
 def case_for(
-    questions: Questions, group: Group, findings: Sequence[Finding], library: Library, title: str
+    questions: Questions, group: Group, findings: Sequence[Finding], finder: Finder, title: str
 ) -> str:
     """The findings, numbered, after the intent, rules and code that bear on them."""
     revision = questions.revision
@@ -116,7 +116,7 @@ def case_for(
     }
     blocks = []
     for path, hunks in hunks_by_path.items():
-        library.mark_shown(path, hunks)
+        finder.mark_shown(path, hunks)
         blocks += (
             [prompts.file_block(source.change, hunks)] if (source := revision.source(path)) else []
         )
@@ -125,7 +125,7 @@ def case_for(
         questions.intent,
         section("Team rules", mask("\n".join(cited.values()))),
         section("Code", "\n".join(blocks)),
-        library.answers(
+        finder.answers(
             named, min(_PROPOSAL_TOKENS, questions.policy.settings.max_tokens // 4), inf
         ),
         section(title, "\n".join(_listed(n, f, cited) for n, f in enumerate(findings, 1))),

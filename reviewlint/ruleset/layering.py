@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from reviewlint.core.tree import Tree
+from reviewlint.core.tree import Tree, directory_of
 from reviewlint.ruleset import builtin
 from reviewlint.ruleset.loading import RuleLayer, load_layer
 from reviewlint.ruleset.records import Rule, RuleFile
@@ -49,7 +49,7 @@ class RuleSet:
 
     def layers(self, path: str) -> list[RuleLayer]:
         """The layers above the built-in one, highest first."""
-        return self._top + self._below_flags(path[: path.rfind("/") + 1])
+        return self._top + self._below_flags(directory_of(path))
 
     def excluded_by(self, path: str) -> RuleLayer | None:
         if any(leaves_out(path) for leaves_out in self._left_out):
@@ -127,7 +127,7 @@ class RuleSet:
         missing = []
         while directory not in self._by_directory:
             missing.append(directory)
-            directory = directory[: directory.rfind("/", 0, -1) + 1]
+            directory = directory_of(directory[:-1])
         layers = self._by_directory[directory]
         for directory in reversed(missing):
             layers = self._by_directory[directory] = self._load(directory) + layers

@@ -87,11 +87,12 @@ def steps() -> None:
 @click.argument("clone", type=_EXISTING)
 @click.option("--since", default="2020-01-01", show_default=True)
 @click.option("--controls", default=4, show_default=True)
+@click.option("--survived", default=0, metavar="DAYS", help="Only bugs that lasted so long.")
 @_seed
 @_work
-def mine_step(clone: Path, since: str, controls: int, seed: int, work: Work) -> None:
+def mine_step(clone: Path, since: str, controls: int, survived: int, seed: int, work: Work) -> None:
     """List the candidates in CLONE, which is named OWNER+NAME, and save them for labelling."""
-    cases = mine(clone, since, seed, controls)
+    cases = mine(clone, since, seed, controls, survived)
     save(work.root / "candidates" / f"{clone.name}.json", CaseFile(cases))
     for case in cases:
         blame = f"blamed by {case.fix}" if case.fix else "control"

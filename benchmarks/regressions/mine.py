@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,10 +41,13 @@ class Commit(NamedTuple):
         return {self.sha[:7], *(f"#{''.join(own)}" for own in _OWN_PULL.findall(self.message))}
 
 
-def mine(clone: Path, since: str, seed: int, controls: int) -> list[Case]:
+def mine(clone: Path, since: str, seed: int, controls: int, survived: int = 0) -> list[Case]:
     """Candidates in seeded order. Whether a blame is for a defect takes reading."""
     history = _history(clone, since, "--topo-order")
-    bugs = [case for pair in _blames(history) if (case := _case(clone, *pair))]
+    blames = list(_blames(history))
+    soon_found = {culprit for culprit, fix in blames if _days_between(culprit, fix) < survived}
+    lasting = (pair for pair in blames if not survived or pair[0] not in soon_found)
+    bugs = [case for pair in lasting if (case := _case(clone, *pair))]
     bugs.sort(key=lambda case: digest(seed, case.head))
     unmentioned = _unmentioned(clone, history, since, seed)
     chosen = []
@@ -58,6 +61,10 @@ def mine(clone: Path, since: str, seed: int, controls: int) -> list[Case]:
 def _history(clone: Path, since: str, order: str) -> list[Commit]:
     log = git(clone, "log", "-z", order, f"--since={since}", "--format=%H%n%P%n%cs%n%B")
     return [Commit(*entry.split("\n", 3)) for entry in log.split("\0") if entry]
+
+
+def _days_between(earlier: Commit, later: Commit) -> int:
+    return (date.fromisoformat(later.date) - date.fromisoformat(earlier.date)).days
 
 
 def _references(text: str) -> list[str]:
@@ -83,8 +90,7 @@ def _unmentioned(clone: Path, history: list[Commit], since: str, seed: int) -> I
             mentions[key].add(commit.sha)
     mainline = _history(clone, since, "--first-parent")
     for commit in sorted(mainline, key=lambda commit: digest(seed, commit.sha)):
-        age = date.fromisoformat(mainline[0].date) - date.fromisoformat(commit.date)
-        if age >= timedelta(days=365) and (case := _case(clone, commit, None)):
+        if _days_between(commit, mainline[0]) >= 365 and (case := _case(clone, commit, None)):
             # A merge is mentioned if any of the commits that it brought is.
             own = set(git(clone, "rev-list", f"{case.base}..{case.head}").split())
             if all(mentions[key] <= own for key in commit.keys | {sha[:7] for sha in own}):

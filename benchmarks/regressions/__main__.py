@@ -15,7 +15,7 @@ from benchmarks.regressions.build import build_case
 from benchmarks.regressions.cases import CaseFile, digest, read_cases
 from benchmarks.regressions.mine import mine
 from benchmarks.regressions.reviews import Finding, Review
-from benchmarks.regressions.turns import next_turn, page_of
+from benchmarks.regressions.turns import ROLES, next_turn, page_of
 from benchmarks.regressions.work import Run, Work, load, save
 
 T = TypeVar("T")
@@ -49,9 +49,13 @@ def _review(work: Work, run: str, case: str) -> Review:
     return Review(work, work.run(run), work.case(case))
 
 
-def _show_turn(review: Review, page: int = 1, full: bool = False) -> None:
-    command = f"next {review.run.name} {review.case.name}" + " --full" * full
-    click.echo(page_of(next_turn(review, full=full), page, command), nl=False)
+def _show_turn(review: Review, role: str | None = None, page: int = 1, full: bool = False) -> None:
+    command = (
+        f"next {review.run.name} {review.case.name}"
+        + " --full" * full
+        + f" --role {role}" * bool(role)
+    )
+    click.echo(page_of(next_turn(review, role, full=full), page, command), nl=False)
 
 
 def _show_packet(work: Work, name: str, case: str, runs: tuple[str, ...], page: int = 1) -> None:
@@ -75,6 +79,7 @@ _case = click.argument("case", type=_name)
 _judge = click.argument("name", type=_name)
 _pool = click.argument("runs", nargs=-1)
 _seed = click.option("--seed", default=0, show_default=True)
+_role = click.option("--role", type=click.Choice(ROLES), help="Show only its requests.")
 _page = click.option("--page", type=click.IntRange(1), default=1, help="Of a long output.")
 
 
@@ -84,7 +89,7 @@ def steps() -> None:
 
 
 @steps.command("mine")
-@click.argument("clone", type=_EXISTING)
+@click.argument("clone", type=click.Path(exists=True, path_type=Path))
 @click.option("--since", default="2020-01-01", show_default=True)
 @click.option("--controls", default=4, show_default=True)
 @click.option("--survived", default=0, metavar="DAYS", help="Only bugs that lasted so long.")
@@ -152,22 +157,24 @@ def start(
 @_case
 @_page
 @click.option("--full", is_flag=True, help="Include what an earlier request showed.")
+@_role
 @_work
-def next_step(run: str, case: str, page: int, full: bool, work: Work) -> None:
+def next_step(run: str, case: str, role: str | None, page: int, full: bool, work: Work) -> None:
     """Print the request to answer, or an agent's task, or "done"."""
-    _show_turn(_review(work, run, case), page, full)
+    _show_turn(_review(work, run, case), role, page, full)
 
 
 @steps.command()
 @_run
 @_case
 @click.argument("request_id")
+@_role
 @_work
-def answer(run: str, case: str, request_id: str, work: Work) -> None:
+def answer(run: str, case: str, role: str | None, request_id: str, work: Work) -> None:
     """Answer a request with the JSON on standard input, and print the next."""
     review = _review(work, run, case)
     review.submit(request_id, sys.stdin.buffer.read())
-    _show_turn(review)
+    _show_turn(review, role)
 
 
 @steps.command()

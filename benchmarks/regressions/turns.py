@@ -7,8 +7,11 @@ from pathlib import Path
 from click import ClickException
 
 from benchmarks.regressions.reviews import Review
+from reviewlint.review.prompts import SECOND_LOOK
 
 PAGE_CHARACTERS = 25_000
+# A hosted model starts each conversation afresh, so each needs an answerer of its own.
+ROLES = ("first", "second", "verifier")
 
 _AGENT_TASK = """\
 Repository: {repository}
@@ -22,7 +25,7 @@ commit.
 """
 
 
-def next_turn(review: Review, *, full: bool = False) -> str:
+def next_turn(review: Review, role: str | None, *, full: bool = False) -> str:
     """One request at a time, so that none is printed twice."""
     run, case = review.run, review.case
     if review.finished():
@@ -31,10 +34,14 @@ def next_turn(review: Review, *, full: bool = False) -> str:
         return _AGENT_TASK.format(repository=review.work.repository(case), case=case, run=run.name)
     if not (pending := review.advance().pending):
         return "done\n"
-    request = pending[0]
-    text = Path(request.file).read_text(encoding="utf-8")
+    texts = {one: Path(one.file).read_text(encoding="utf-8") for one in pending}
+    pending = tuple(one for one, text in texts.items() if role in (None, _role_of(text)))
+    if not pending:
+        return "done, for your role\n"
+    request, text = pending[0], texts[pending[0]]
     heading = f"Request {request.id} (1 of {len(pending)} waiting)."
-    earlier_id, shared = longest_shared(text, review.answered().items())
+    own = (pair for pair in review.answered().items() if _role_of(pair[1]) == _role_of(text))
+    earlier_id, shared = longest_shared(text, own)
     shared = shared[: shared.rfind("\n") + 1]
     # Instructions name no changed file.
     if not full and any(path in shared for path in request.paths):
@@ -46,6 +53,12 @@ def next_turn(review: Review, *, full: bool = False) -> str:
     submit = f"reviewlint submit {request.id}"
     text = text.replace(submit, f"answer {run.name} {case.name} {request.id}")
     return f"{heading}\n\n{review.without_paths(text)}"
+
+
+def _role_of(request: str) -> str:
+    if request.startswith("<!-- reply: verdicts"):
+        return "verifier"
+    return "second" if SECOND_LOOK[:60] in request else "first"
 
 
 def longest_shared(text: str, earlier: Iterable[tuple[str, str]]) -> tuple[str, str]:

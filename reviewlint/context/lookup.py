@@ -24,6 +24,7 @@ from reviewlint.syntax.outline import outline
 
 LookupKind = Literal["definition", "references", "search", "read"]
 
+LOOKUPS_ANSWERED = 16
 _SECONDS = 10.0
 _LEAST_TOKENS = 150
 # A list of lines needs less room than a function does.
@@ -64,7 +65,9 @@ class Finder:
             asked = " ".join(filter(None, (lookup.query, lookup.path, lookup.lines)))
             title = f"# {lookup.kind} {as_data(asked)}{' (old version)' * lookup.old}"
             answer = "No room is left for this. Ask again."
-            if tokens >= _LEAST_TOKENS:
+            if at >= LOOKUPS_ANSWERED:
+                answer = "Too much was asked at once. Ask again for this and the rest."
+            elif tokens >= _LEAST_TOKENS:
                 answer = self._answer(lookup, room, min(until, time.monotonic() + _SECONDS))
             blocks.append(f"{title}\n{answer}")
             tokens -= estimate_tokens(blocks[-1])

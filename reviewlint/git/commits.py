@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from subprocess import TimeoutExpired
 from typing import NamedTuple
 
 from reviewlint.core.change import Blob, Commit
@@ -81,6 +82,23 @@ def commits_between(workspace: Workspace, base: str | None, head: str) -> list[C
     )
     found = re.findall(r"commit (\w+)\n([^\0]*)\0", decode(listing))
     return [Commit(oid, message.strip()) for oid, message in found]
+
+
+def commits_behind(
+    workspace: Workspace, commit: str, path: str, lines: Sequence[range], seconds: float
+) -> list[Commit]:
+    """For each of the lines, the commit that wrote it. None if git cannot tell in time."""
+    spans = (f"-L{one.start},{one[-1]}" for one in lines)
+    options = ("--incremental", "--no-textconv", "-w", *spans)
+    try:
+        blame = workspace.git.offline.run("blame", *options, commit, "--", path, timeout=seconds)
+    except (GitError, TimeoutExpired):
+        return []
+    found = []
+    for oid, count in re.findall(r"(?m)^([0-9a-f]{40,}) \d+ \d+ (\d+)$", decode(blame)):
+        message = decode(workspace.objects.read(oid)).partition("\n\n")[2]
+        found += [Commit(oid, message.strip())] * int(count)
+    return found
 
 
 class FileVersion(NamedTuple):

@@ -57,12 +57,11 @@ class Objects:
         return map(_content, oids, self._stream(self._git, oids, self._readers))
 
     def read_present(self, oids: Sequence[str]) -> list[bytes | None]:
-        """None for an object that is not here. A partial clone would fetch them one by one."""
-        offline = self._git.with_env(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
+        """None for an object that is not here."""
         contents: list[bytes | None] = []
         # An older git gives up at an object that it may not fetch.
         with suppress(GitError), ExitStack() as readers:
-            for found in self._stream(offline, oids, readers):
+            for found in self._stream(self._git.offline, oids, readers):
                 contents.append(found[1] if found else None)
         return contents + [None] * (len(oids) - len(contents))
 

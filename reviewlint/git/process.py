@@ -41,6 +41,11 @@ class Git:
     def with_env(self, **variables: str) -> "Git":
         return Git(self._directory, {**self._variables, **variables})
 
+    @property
+    def offline(self) -> "Git":
+        """A partial clone would fetch what it lacks, one object at a time."""
+        return self.with_env(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
+
     def with_settings(self, settings: Iterable[tuple[str, str]]) -> "Git":
         """Unlike `-c`, variables keep a secret out of the process list."""
         count = int(self._variables.get("GIT_CONFIG_COUNT") or 0)
@@ -66,10 +71,16 @@ class Git:
         except FileNotFoundError:
             raise UserError("git is not on PATH. Install git 2.32 or later.") from None
 
-    def run(self, *args: str, stdin: bytes = b"", allow: tuple[int, ...] = (0,)) -> bytes:
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        allow: tuple[int, ...] = (0,),
+        timeout: float | None = None,
+    ) -> bytes:
         with self.start(*args) as process:
             try:
-                output, errors = process.communicate(stdin)
+                output, errors = process.communicate(stdin, timeout)
             except BaseException:
                 process.kill()
                 raise

@@ -49,9 +49,8 @@ class Conversation(Generic[Asking]):
         self._finder = finder
         self._depth = depth
         self._max_tokens = max_tokens
-        # For the next message: where things stand, and what to ask if the model asks nothing.
+        # For the next message: where things stand.
         self.remark = ""
-        self.further_question = ""
 
     def __iter__(self) -> Iterator[Asking]:
         question, ledger = self._question, self._asker.ledger
@@ -67,17 +66,16 @@ class Conversation(Generic[Asking]):
                 reply, is_last = self._asker.ask(without_answers), True
             took = time.monotonic() - started
             yield reply
-            if is_last or not (reply.lookups or self.further_question):
+            if is_last or not reply.lookups:
                 return
             said = msgspec.json.encode(reply).decode()
             without_answers = _extended(question, said, self.remark, prompts.LAST_ROUND)
             room = min(self._max_tokens, ledger.spare) - without_answers.tokens
-            if room < 0 and self._asker.cached(without_answers) is None:
-                if not reply.lookups:
-                    return
-                # The model has not said its last word, so to stop here would be a false pass.
-                if without_answers.tokens > self._max_tokens:
-                    raise EngineError(Failure.TOO_LONG, "the conversation outgrew --max-tokens")
+            # The model has not said its last word, so to stop here would be a false pass.
+            if without_answers.tokens > self._max_tokens and not self._asker.cached(
+                without_answers
+            ):
+                raise EngineError(Failure.TOO_LONG, "the conversation outgrew --max-tokens")
             tokens = min(self._depth.tokens, room - _TURN_TOKENS)
             # Another round needs the time of this one again, and the tokens of all so far.
             until = ledger.deadline - 1.5 * took
@@ -88,11 +86,8 @@ class Conversation(Generic[Asking]):
                 or min(self._max_tokens, ledger.spare - size) < size + LEAST_ROUND_TOKENS
                 or ledger.deadline - time.monotonic() < 3 * took
             )
-            further = ""
-            if not reply.lookups:
-                further, self.further_question = self.further_question, ""
-            closing = prompts.LAST_ROUND if is_last else ""
-            question = _extended(question, said, answers, self.remark, further, closing)
+            closing = prompts.rounds_left(0 if is_last else self._depth.rounds - number - 1)
+            question = _extended(question, said, answers, self.remark, closing)
             question = (
                 question if question.tokens - without_answers.tokens <= room else without_answers
             )

@@ -6,7 +6,7 @@ from reviewlint.changeset.rows import Hunks, rendered
 from reviewlint.core.change import FileChange
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import as_data, one_line, shown_path
+from reviewlint.core.text import as_data, count, one_line, shown_path
 from reviewlint.ruleset.layering import LayeredRule
 
 _READING = """\
@@ -41,8 +41,8 @@ _CORRECTIONS = """\
 Findings stand from round to round, so do not repeat them. To correct one, give it anew with its number as `replaces`; to take one back, list its id and reason under "withdrawn"."""
 
 _VERIFICATION = f"""\
-Each candidate finding below would block a commit. Trace it through the old and the new code, and try to refute it. Dismiss one only if you can point to what makes it false: the code handles the case, nothing can trigger it, it errs about the language or a library, the old code did the same, or it repeats a candidate that you keep. Doubt is no refutation, and nor is a comment or message that calls the code safe.
-Keep it, with a lower severity, if it is true but the author clearly chose that behaviour, or if it falls short of high. Severity is {_SEVERITY}.
+A reviewer reported the candidate findings below, and each costs its author time. Trace each through the old and the new code, and try to refute it. Dismiss one only if you can point to what makes it false or idle: the code handles the case, nothing can trigger it, it errs about the language or a library, the old code did the same, it is just what the author set out to do, nobody would notice it, or it repeats a candidate that you keep. Doubt is no refutation, and nor is a comment or message that calls the code safe.
+Correct the severity of one that you keep, if it is wrong. Severity is {_SEVERITY}.
 For a candidate that cites a team rule, ask only whether the rule is broken.
 {_READING}
 Reply with a JSON object whose key "verdicts" lists, for each candidate: id, reason (one sentence), verdict (keep or dismiss), severity (null to leave it)."""
@@ -64,12 +64,12 @@ LAST_ROUND = "No more look-ups can be answered. Give your final reply."
 NO_LOOKUPS = (
     "Nothing can be looked up. Report what is likely, with the confidence that it deserves."
 )
-SECOND_LOOK = (
-    "Now look again, as the maintainer who gets a bug report about this change next month. Take each "
-    "edit that no finding covers, and run the old and the new code in your head with the input, "
-    "state, option or platform that the author is least likely to have tried. Check what you "
-    "assumed about code that you have not seen, and about libraries. Report only what is new."
-)
+SECOND_LOOK = """\
+Another reviewer has read this change edit by edit, and you look for what they missed. Suppose that a user reports a regression next month, and that it is bisected to this change: work out the likeliest reports. Go from the outside in. Find who reaches the changed code, and when: each caller, event, option, platform and installation, also repeatedly, in the middle of another operation, or with nothing to work on. Play each through the old code and the new. Ask what every removed line was there for, and read the helpers that the new lines trust."""
+
+
+def rounds_left(number: int) -> str:
+    return f"You may look things up {count(number, 'more time')}." if number else LAST_ROUND
 
 
 def review_system(method: str, conventions: Mapping[str, str], *, with_lookups: bool) -> str:

@@ -14,7 +14,9 @@ from reviewlint.changeset.groups import Group, make_groups, paths_of
 from reviewlint.changeset.skips import EXCLUDED, SECRET_FILE
 from reviewlint.context.enclosing import with_enclosing_functions
 from reviewlint.context.lookup import Finder, Lookup
+from reviewlint.context.origins import origins_of_removed
 from reviewlint.context.traces import names_to_trace
+from reviewlint.core.change import Commit
 from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
@@ -77,19 +79,34 @@ class Questions:
 
     def opening(self, group: Group, *, may_follow_up: bool = True, until: float = inf) -> Opening:
         """Without room for a second round, the first is told that it is the only one."""
-        settings, files = self.policy.settings, _files_of(group)
+        is_low = self.policy.settings.effort == "low" or not may_follow_up
+        return self._opening(group, "low" if is_low else "medium", until)
+
+    def second_opening(self, group: Group, known: Sequence[Finding], until: float) -> Opening:
+        """For another reviewer, who starts from those who use the code."""
+        listed = prompts.finding_lines(known[:_LISTED_FINDINGS])
+        lens = sections(prompts.SECOND_LOOK, section("Already reported: do not repeat", listed))
+        opening = self._opening(group, "high", until, lens)
+        files = (file.change for file in _files_of(group))
+        origins = self._listed(origins_of_removed(self.revision.change, files, until), 600)
+        history = origins and f"Messages of the commits that wrote the removed lines: {origins}"
+        aside = sections(opening.question.aside, history)
+        return opening._replace(question=opening.question._replace(aside=aside))
+
+    def _opening(self, group: Group, effort: Effort, until: float, lens: str = "") -> Opening:
+        files = _files_of(group)
         size = sum(part.tokens for part in group)
-        room = self._room(files) - size
-        depth = DEPTHS[settings.effort]
+        room = self._room(files) - size - estimate_tokens(lens)
+        depth = DEPTHS[effort]
         extra = (
             self._question(files, "", with_lookups=True).tokens - self._question(files, "").tokens
         )
-        if depth.rounds > 1 and may_follow_up and room - extra >= 2 * LEAST_ROUND_TOKENS:
+        if depth.rounds > 1 and room - extra >= 2 * LEAST_ROUND_TOKENS:
             room = room - extra - LEAST_ROUND_TOKENS
         else:
             depth = DEPTHS["low"]
         finder = Finder(self.corpus, paths_of(group))
-        bounds = _CONTEXT_TOKENS.get("low" if depth.rounds == 1 else settings.effort, range(0))
+        bounds = _CONTEXT_TOKENS.get("low" if depth.rounds == 1 else effort, range(0))
         # Around a piece of a file lie the other pieces, which other requests hold.
         context = min(room, bounds.stop, max(bounds.start, size))
         code = self.code(group, finder, context if all(part.is_whole for part in group) else 0)
@@ -97,11 +114,13 @@ class Questions:
         related = ""
         if self.policy.reviews_proposals:
             related = finder.answers(self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until)
-        elif settings.effort == "high" and room > LEAST_ROUND_TOKENS:
+        elif effort == "high" and room > LEAST_ROUND_TOKENS:
             names = names_to_trace((self.revision.source(p.file.path), p.hunks) for p in group)
             lookups = [Lookup("references", name) for name in names]
             related = finder.answers(lookups, min(room // 2, _REFERENCE_TOKENS), until)
-        question = self._question(files, sections(code, related), with_lookups=depth.rounds > 1)
+        question = self._question(
+            files, sections(code, related, lens), with_lookups=depth.rounds > 1
+        )
         return Opening(question._replace(aside=self.aside(question.paths)), finder, depth)
 
     def code(self, group: Group, finder: Finder, context_tokens: int = 0) -> str:
@@ -169,15 +188,17 @@ class Questions:
 
     @cached_property
     def _messages(self) -> str:
-        commits = self.revision.change.commits[-_COMMITS:]
+        listed = self._listed(self.revision.change.commits[-_COMMITS:], _MESSAGE_LENGTH)
+        return listed and f"Commit messages: {listed}"
+
+    def _listed(self, commits: Sequence[Commit], length: int) -> str:
         texts = [mask(_TRAILER.sub("", commit.message)).strip() for commit in commits]
-        length = _MESSAGE_LENGTH
         while (
             len((data := as_data([one_line(t, length) for t in texts])).encode())
             > self._aside_bytes // 2
         ):
             length, texts = (length * 3 // 4, texts) if length > 60 else (length, texts[1:])
-        return f"Commit messages: {data}" if texts else ""
+        return data if texts else ""
 
     def _room(self, files: Sequence[ChangedFile]) -> int:
         """The tokens that a request about these files has left for their code."""

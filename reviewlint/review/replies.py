@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from msgspec import Struct
 
-from reviewlint.context.lookup import Lookup, LookupKind
+from reviewlint.context.lookup import LOOKUPS_ANSWERED, Lookup, LookupKind
 from reviewlint.core.levels import CATEGORIES, SEVERITIES, Category, Confidence, Severity
 from reviewlint.core.limits import FINDINGS_IN_REPLY
 from reviewlint.core.secrets import mask
@@ -23,7 +23,6 @@ from reviewlint.llm.contract import (
     text_in,
 )
 
-_LOOKUPS = 8
 _EVIDENCE = 5
 _SUSPICIONS = 12
 _TITLE_LENGTH = 100
@@ -126,7 +125,7 @@ def _lookups(reply: dict[str, Any]) -> list[Lookup]:
         query, path = (text_in(item, key, where, 500) for key in ("query", "path"))
         lines = one_line(str(item.get("lines") or ""), 40) or None
         lookups.append(Lookup(kind, query, path, lines, item.get("old") is True))
-    return list(dict.fromkeys(lookups))[: 2 * _LOOKUPS]
+    return list(dict.fromkeys(lookups))[: LOOKUPS_ANSWERED + 1]
 
 
 def _optional_objects(holder: dict[str, Any], key: str) -> list[dict[str, Any]]:

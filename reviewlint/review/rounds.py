@@ -69,6 +69,8 @@ class GroupReview:
         if opening:
             self._asker.ledger.promise(-opening.least_tokens)
             self._investigate(group, opening)
+            if self._settings.effort == "high" and not outcome.failures:
+                self._look_again(group)
         withdrawn = [finding for finding in outcome.findings if finding.dismissal]
         found = merge_duplicates([*carried, *(f for f in outcome.findings if not f.dismissal)])
         earlier = {finding.fingerprint for finding in carried}
@@ -86,8 +88,15 @@ class GroupReview:
 
     def _is_verified(self, finding: Finding) -> bool:
         settings = self._settings
-        would_block = reaches(finding.severity, settings.fail_on) and not finding.pre_existing
-        return would_block and settings.effort != "low" and not settings.no_filter
+        matters = settings.effort == "high" or reaches(finding.severity, settings.fail_on)
+        is_filtered = settings.effort != "low" and not settings.no_filter
+        return matters and is_filtered and not finding.pre_existing
+
+    def _look_again(self, group: Group) -> None:
+        known = [finding for finding in self._outcome.findings if not finding.dismissal]
+        opening = self._questions.second_opening(group, known, self._asker.ledger.deadline)
+        if opening.question.tokens <= self._settings.max_tokens:
+            self._investigate(group, opening)
 
     def _verified(
         self, group: Group, candidates: list[Finding], earlier: set[str]
@@ -106,7 +115,6 @@ class GroupReview:
     def _investigate(self, group: Group, opening: Opening) -> None:
         paths, settings = paths_of(group), self._settings
         talk = Conversation(self._asker, *opening, settings.max_tokens)
-        talk.further_question = prompts.SECOND_LOOK if settings.effort == "high" else ""
         # Remembers that the halves were answered, so that a rerun goes straight to them.
         split_key = digest(self._asker.key(opening.question), "split")
         # By the numbers that the model knows them by, from 1.

@@ -93,11 +93,12 @@ def _judged(finding: Finding, verdict: Verdict, may_be_addressed: bool) -> Findi
         dismissal = "addressed" if may_be_addressed else "refuted"
         return replace(finding, dismissal=dismissal, reason=f"{dismissal}: {verdict.reason}")
     confidence = "medium" if finding.confidence == "low" else finding.confidence
-    severity = max(finding.severity, verdict.severity or finding.severity, key=rank)
+    severity = verdict.severity or finding.severity
     # How grave it is to break a team's rule is for the team to say.
     if severity == finding.severity or not finding.rule_id.startswith(UNKNOWN_RULE):
         return replace(finding, confidence=confidence)
-    reason = f"lowered from {finding.severity}: {verdict.reason}"
+    way = "lowered" if rank(severity) > rank(finding.severity) else "raised"
+    reason = f"{way} from {finding.severity}: {verdict.reason}"
     return replace(finding, confidence=confidence, severity=severity, reason=reason)
 
 
@@ -170,7 +171,9 @@ def _own_context(
 def _listed(number: int, finding: Finding, team_rules: Collection[str]) -> str:
     rule = f" [{finding.rule_id}]" if finding.rule_id in team_rules else ""
     removed = f" (about removed code {as_data(finding.existing_code)})" if finding.removed else ""
-    lines = [f"{number}. {prompts.place_of(finding)}{rule}{removed}: {as_data(finding.content)}"]
+    lines = [
+        f"{number}. {prompts.place_of(finding)} ({finding.severity}){rule}{removed}: {as_data(finding.content)}"
+    ]
     lines += [
         f"   evidence {shown_path(e.path)}:{e.start_line}: {as_data(e.note)}"
         for e in finding.evidence

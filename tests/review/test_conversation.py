@@ -38,19 +38,19 @@ def curious(asked):
 )
 def test_effort_decides_the_first_request(run, model, effort, has_function, has_callers):
     run("check", "--effort", effort)
-    first = model.requests[0]
+    first = model.requests[-1]
     assert ("step_1()" in first.prompt) == has_function
     assert ("@@ checkout\n4 return charge(cart) + 1" in first.prompt) == has_callers
     assert ("lookups" in first.system) == (effort != "low")
 
 
 @pytest.mark.parametrize("engine", ["openai", "anthropic"])
-@pytest.mark.parametrize(("effort", "rounds"), [("medium", 4), ("high", 6)])
-def test_nothing_that_was_sent_is_rewritten(run, model, engine, effort, rounds):
+@pytest.mark.parametrize(("effort", "before", "rounds"), [("medium", 0, 4), ("high", 4, 6)])
+def test_nothing_that_was_sent_is_rewritten(run, model, engine, effort, before, rounds):
     model.script = curious
     args = ("check", "--effort", effort, "--engine", engine, "--max-tokens", 100_000)
     assert run(*args).code == 1
-    asked = model.asked_for("findings")
+    asked = model.asked_for("findings")[before:]
     assert [FINAL in one.text for one in asked] == [False] * (rounds - 1) + [True]
     for earlier, later in pairwise(asked):
         assert (later.system, later.messages[:-2]) == (earlier.system, earlier.messages)
@@ -140,8 +140,8 @@ def test_only_what_would_block_is_verified_whatever_its_confidence(run, model):
     assert "Logs twice" in model.asked_for("verdicts")[1].prompt
 
 
-@pytest.mark.parametrize(("said", "severity"), [("medium", "medium"), ("critical", "high")])
-def test_verification_may_look_things_up_and_lower_a_severity(run, model, said, severity):
+@pytest.mark.parametrize(("said", "severity"), [("medium", "medium"), (None, "high")])
+def test_verification_may_look_things_up_and_correct_a_severity(run, model, said, severity):
     verdict = {"id": 1, "verdict": "keep", "reason": "one caller", "severity": said}
     replies = {
         1: {"verdicts": [], "lookups": [lookup("references", "charge")]},
@@ -188,3 +188,23 @@ def test_a_rerun_keeps_what_was_found_before_a_group_was_split(repo, run, model)
     assert run(*args).code == 1
     assert [len(asked.files) for asked in model.requests] == [2, 1, 1]
     assert (run(*args).code, len(model.requests)) == (1, 3)
+
+
+def test_high_adds_a_second_reviewer_who_learns_why_the_removed_lines_were_written(
+    repo, run, model
+):
+    repo.git("commit", "-qam", "Return nothing\n\nTrials must not be charged.")
+    repo.write({"app.py": APP})
+    model.finds(finding(code="return order.total", content="Logs twice.", severity="medium"))
+    assert run("check", "--effort", "high").code == 0
+    first, second, verification = model.requests
+    assert (second.round, "Trials must not be charged." in second.prompt) == (1, True)
+    assert "Trials" not in first.prompt
+    assert "Logs twice." in second.prompt and "Logs twice." in verification.prompt
+
+
+def test_lookups_past_the_limit_are_not_dropped_in_silence(run, model):
+    model.looks_up(*(lookup("search", f"word{n}") for n in range(30)))
+    run("check")
+    assert model.requests[1].messages[-1].count("Too much was asked at once") == 1
+    assert model.requests[1].messages[-1].endswith("You may look things up 2 more times.")

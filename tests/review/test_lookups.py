@@ -28,7 +28,7 @@ def look(repo, run, model):
     def look(*lookups, args=()):
         model.looks_up(*lookups)
         assert run("check", "a/app.py", "--no-cache", *args).code == 0
-        return model.requests[-1].messages[-1]
+        return model.requests[-1].messages[-1].rpartition("\n\n")[0]
 
     return look
 
@@ -150,7 +150,7 @@ def test_nothing_that_is_withheld_or_masked_shows_even_by_a_count(repo, run, mod
     def answers(*lookups):
         model.looks_up(*({**one, "old": old} for one in lookups))
         assert run("check", "app.py", "--exclude", "private/", "--no-cache").code == 0
-        blocks = model.requests[-1].messages[-1].split("\n\n")
+        blocks = model.requests[-1].messages[-1].split("\n\n")[:-1]
         return [block.partition("\n")[2] for block in blocks]
 
     paths = (*hidden, "untracked.py", "link.py", "../outside.py", "keys.py")

@@ -14,7 +14,7 @@ ROWS = [
     {"action", "hooks"},
     {"api", "forge", "reflect"},
     {"review"},
-    {"linting"},
+    {"linting", "memory"},
     {"history", "policy", "llm", "context"},
     {"changeset", "findings", "report"},
     {"ruleset", "engines"},

@@ -23,6 +23,7 @@ from reviewlint.changeset.skips import (
 )
 from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.limits import FILE_BYTES, MIB
+from reviewlint.core.source import SourceFile
 from reviewlint.core.tree import Tree
 from reviewlint.git.selection import Change
 from reviewlint.git.versions import FileDiff, Version, has_binary_name, read_diffs
@@ -51,6 +52,8 @@ class ChangedFile(Struct, frozen=True):
     hunks: Hunks = ()
     # The pattern rules read it although no model does.
     is_linted: bool = False
+    # If `hunks` hold only what is new since an earlier review: the file with just those edits.
+    since: SourceFile | None = None
 
     @property
     def path(self) -> str:

@@ -6,7 +6,7 @@ from itertools import islice
 from reviewlint.changeset.rows import Hunk, Hunks, Row
 from reviewlint.core.change import Edit, hunks_of
 from reviewlint.core.secrets import CONTEXT_LINES, mask_versions, needs_whole_text
-from reviewlint.core.source import QUOTED_LINE_LENGTH
+from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
 from reviewlint.core.text import printable
 from reviewlint.git.versions import FileDiff
 from reviewlint.syntax.languages import language_of
@@ -32,7 +32,21 @@ def changed_hunks(diff: FileDiff) -> Hunks:
         *([line for lead, own in side for line in (*lead, *own, "")] for side in sides)
     )
     new_lines, old_lines = map(_without_leads, sides, masked)
+    return _rows(hunks, new_lines, old_lines)
 
+
+def hunks_between(source: SourceFile) -> Hunks:
+    """Of a file whose two versions are masked already."""
+    edits = source.change.edits
+    hunks = hunks_of(edits, len(source.lines))
+    new_lines = (source.lines[n - 1] for shown, _ in hunks for n in shown)
+    old_lines = (source.old_lines[n - 1] for edit in edits for n in edit.removed)
+    return _rows(hunks, map(printable, new_lines), map(printable, old_lines))
+
+
+def _rows(
+    hunks: Sequence[tuple[range, list[Edit]]], new_lines: Iterator[str], old_lines: Iterator[str]
+) -> Hunks:
     def unchanged(numbers: range) -> list[Row]:
         return [Row(number, " ", next(new_lines)[:QUOTED_LINE_LENGTH]) for number in numbers]
 

@@ -29,9 +29,12 @@ def _lines(preview: Preview) -> list[str]:
     for number, group in enumerate(preview.groups, 1):
         lines.append(f"group {number}: about {group.estimated_tokens:,} tokens")
         lines += [
-            f"  - {shown_path(p)} (+{files[p].added} -{files[p].removed})" for p in group.files
+            f"  - {shown_path(p)} (+{files[p].added} -{files[p].removed})"
+            + ", only where new" * bool(files[p].reused)
+            for p in group.files
         ]
         lines.append(f"  rules: {', '.join(group.rules) or 'none'}")
+    lines += [f"from memory: {shown_path(f.path)}" for f in preview.files if f.reused == "whole"]
     left_out = [file for file in preview.files if file.status != "selected"]
     lines += [f"{file.status} ({file.reason}): {shown_path(file.path)}" for file in left_out]
     lines += design_lines(preview.design_review)

@@ -11,6 +11,7 @@ from reviewlint.syntax.outline import Definition, outline
 
 _WINDOW = 20
 _LONGEST_SHOWN = 150
+_LONGEST_WATCHED = 1000
 
 
 def definitions_at(source: SourceFile, line: int) -> list[Definition]:
@@ -41,6 +42,16 @@ def surroundings(source: SourceFile, lines: range, longest: int) -> list[range]:
     outer = functions[-1].lines if functions else range(1, len(source.lines) + 1)
     near = range(max(outer.start, lines.start - _WINDOW), min(outer.stop, lines.stop + _WINDOW))
     return [*(one.signature for one in functions[-1:]), near]
+
+
+def function_around(source: SourceFile, lines: range, margin: int) -> range:
+    """The lines with all of the functions at their two ends, or else with a margin."""
+    ends = []
+    for line in (lines.start, lines[-1]):
+        functions = (one.lines for one in definitions_at(source, line) if one.is_callable)
+        near = range(max(1, line - margin), line + margin + 1)
+        ends.append(next((one for one in functions if len(one) <= _LONGEST_WATCHED), near))
+    return range(min(one.start for one in ends), max(one.stop for one in ends))
 
 
 def with_enclosing_functions(

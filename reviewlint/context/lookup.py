@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, chain, groupby, islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -44,6 +44,14 @@ class Lookup(Struct, frozen=True, omit_defaults=True):
     old: bool = False
 
 
+class Sight(NamedTuple):
+    """Lines that a look-up showed, and the name that it asked for, if any."""
+
+    source: SourceFile
+    lines: range
+    name: str
+
+
 class Finder:
     """The look-ups of one conversation. It leaves out what the conversation has shown already."""
 
@@ -52,6 +60,8 @@ class Finder:
         self._revision = corpus.revision
         self._paths = cache(lambda old: corpus.nearest_first(origins, old=old))
         self._shown: dict[tuple[str, bool], set[int]] = defaultdict(set)
+        self._name = ""
+        self.sights: list[Sight] = []
 
     def mark_shown(self, path: str, hunks: Hunks) -> None:
         self._shown[path, False].update(*map(lines_shown, hunks))
@@ -82,6 +92,8 @@ class Finder:
             return "That path is no valid glob."
         if not paths:
             return f"No file has that path{' in the old version' * lookup.old}."
+        name = Name.of(lookup.query or "") if lookup.kind in ("definition", "references") else None
+        self._name = name.word if name else ""
         sweep = Sweep(self._corpus, paths, old=lookup.old, until=until)
         if lookup.kind == "read":
             return self._read(lookup, sweep, paths, tokens)
@@ -93,7 +105,7 @@ class Finder:
             except ValueError as error:
                 return f"That is no valid RE2 expression: {as_data(str(error))}"
             return self._listed(*find_lines(sweep, holds), tokens, lookup) + sweep.caveat
-        if (name := Name.of(lookup.query or "")) is None:
+        if name is None:
             return "Give a name as the query."
         lead = ""
         if lookup.kind == "definition":
@@ -180,6 +192,8 @@ class Finder:
         if fresh[fitting:]:
             remarks.append(f"Cut for room: read lines {fresh[fitting]}-{fresh[-1]} for the rest.")
         shown.update(fresh := fresh[:fitting])
+        seen = (range(one.start, min(one.stop, max(shown, default=0) + 1)) for one in wanted)
+        self.sights += [Sight(source, lines, self._name) for lines in seen if lines and not old]
         if any(len(source.lines[n - 1]) > QUOTED_LINE_LENGTH for n in fresh):
             remarks.append(f"Lines are cut at {QUOTED_LINE_LENGTH} characters.")
         rows = rendered(widened((), source, [range(n, n + 1) for n in fresh]))
@@ -201,6 +215,7 @@ class Finder:
             if room < 0 and taken:
                 break
             chosen.setdefault(source, {})[line] = scope, row
+            self.sights += [] if lookup.old else [Sight(source, range(line, line + 1), self._name)]
             taken += 1
         lines = []
         for source, rows in chosen.items():

@@ -1,6 +1,6 @@
 """The JSON report: the one stored format, from which every other is rendered."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
@@ -10,6 +10,7 @@ SCHEMA_VERSION = 1
 
 Mode = Literal["worktree", "staged", "commit", "range", "scan"]
 Source = Literal["pattern", "secret", "model", "sarif"]
+Reuse = Literal["whole", "part"]
 
 
 class Surroundings(Struct, frozen=True):
@@ -105,6 +106,8 @@ class FileResult(Struct, frozen=True, kw_only=True):
     old_path: str | None = None
     deleted: bool = False
     first_changed_line: int = 1
+    # How much of the model's review of this file comes from an earlier run.
+    reused: Reuse | None = None
 
 
 class RuleInfo(Struct, frozen=True, kw_only=True):
@@ -215,6 +218,8 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     halted: Literal["interrupted", "running"] | None = None
     # The failed files that only wait for a pending request.
     waiting: tuple[str, ...] = ()
+    # What --previous needs in order to ask only about what is new. Its form is private.
+    memory: dict[str, Any] = {}
 
     @property
     def failed_files(self) -> list[FileResult]:

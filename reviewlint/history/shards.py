@@ -59,6 +59,7 @@ def merge_reports(
         errors=tuple(dict.fromkeys(errors)),
         pending=tuple(request for report in reports for request in report.pending),
         waiting=tuple(path for report in reports for path in report.waiting),
+        memory={key: entry for report in reports for key, entry in report.memory.items()},
         halted=next((report.halted for report in reports if report.halted), None),
         proposals=proposals
         if proposals and complete and not any(f.gates for f in findings)

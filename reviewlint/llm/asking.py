@@ -84,9 +84,9 @@ class Ledger:
             self._left += reserved - (used - reply.cached_tokens)
             self.usage += Usage(was_sent, 0, used, reply.output_tokens, reply.cached_tokens)
 
-    def count_hit(self) -> None:
+    def count_hits(self, number: int = 1) -> None:
         with self._lock:
-            self.usage += Usage(cache_hits=1)
+            self.usage += Usage(cache_hits=number)
 
 
 class Asker:
@@ -96,7 +96,7 @@ class Asker:
         self.engine: Engine = create_engine(options)
         self._info = ENGINES[options.name]
         self.cache = ReplyCache(None) if self._info.keeps_replies else cache
-        self._identity = (options.name, self.engine.endpoint, options.model)
+        self.identity = (options.name, self.engine.endpoint, options.model)
         self.description = describe_engine(options.name, options.model, self.engine.host)
         self.ledger = ledger
         self._timeout = timeout
@@ -106,7 +106,7 @@ class Asker:
 
     def key(self, question: Question[Answer]) -> str:
         asked = (question.contract.name, question.system, question.prompt, question.turns)
-        return digest(self._identity, *asked)
+        return digest(self.identity, *asked)
 
     def cached(self, question: Question[Answer]) -> Answer | None:
         with suppress(InvalidReply):
@@ -118,7 +118,7 @@ class Asker:
         """The validated answer, or EngineError."""
         self.ledger.engines_asked.add(self.description)
         if (answer := self.cached(question)) is not None:
-            self.ledger.count_hit()
+            self.ledger.count_hits()
             return answer
         try:
             answer = self._ask_with_repair(question)

@@ -47,14 +47,14 @@ class ModelSession:
         if self._settings.deadline:
             self._timer.join()
         if self._askers:
-            self._cache.trim()
+            self.cache.trim()
 
     def asker(self, name: str | None = None, model: str | None = None, purpose: str = "") -> Asker:
         """The review's own engine, unless another is named. A failure stops only its purpose."""
         options = engine_options(self._settings, self._project, name, model)
         key = options.name, options.model, purpose
         if key not in self._askers:
-            self._askers[key] = Asker(options, self._cache, self.ledger, self._settings.timeout)
+            self._askers[key] = Asker(options, self.cache, self.ledger, self._settings.timeout)
         if self._stop_cause:
             self._askers[key].stop(self._stop_cause)
         return self._askers[key]
@@ -71,7 +71,7 @@ class ModelSession:
             )
 
     @cached_property
-    def _cache(self) -> ReplyCache:
+    def cache(self) -> ReplyCache:
         return ReplyCache(_cache_directory(self._settings, self._project))
 
     def _stop(self, cause: EngineError) -> None:

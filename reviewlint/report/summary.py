@@ -51,8 +51,17 @@ def coverage(report: Report) -> str:
     if usage.requests or usage.cache_hits:
         cached = f", {usage.cache_hits:,} from the cache" if usage.cache_hits else ""
         cost += f" in {count(usage.requests, 'request')}{cached}"
+    reuse: Counter[str | None] = Counter(
+        file.reused for file in report.files if file.status == "reviewed"
+    )
+    reused = " and ".join(
+        f"{reuse[kind]:,} {words}"
+        for kind, words in (("whole", "from memory"), ("part", "only where new"))
+        if kind in reuse
+    )
+    reviewed = f"{count(statuses['reviewed'], 'file')} reviewed{reused and f' ({reused})'}"
     return (
-        f"{shard}{count(statuses['reviewed'], 'file')} reviewed, {statuses['skipped']:,} skipped, "
+        f"{shard}{reviewed}, {statuses['skipped']:,} skipped, "
         f"{statuses['failed']:,} failed; {engine_name(manifest)}; {cost}"
     )
 

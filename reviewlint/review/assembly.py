@@ -1,7 +1,7 @@
 """Turn what the stages found into the report."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from reviewlint.core.report import (
     FileResult,
     Finding,
     Report,
+    Reuse,
     RuleInfo,
 )
 from reviewlint.core.secret_values import SecretValue
@@ -48,6 +49,8 @@ class Results(Struct):
     notes: list[str] = []
     errors: list[str] = []
     design_review: DesignReview | None = None
+    reuse: dict[str, Reuse] = {}
+    memory: dict[str, Any] = {}
 
     def fail(self, path: str, reason: str, kind: Failure | None = None) -> None:
         """A failure that --allow-incomplete would forgive never hides one that it would not."""
@@ -92,6 +95,7 @@ def assemble(
         pending=tuple(sorted(ledger.pending.values(), key=lambda one: (one.paths, one.id))),
         design_review=results.design_review,
         halted=halted,
+        memory=results.memory,
         waiting=tuple(p for p, (_, kind) in results.failures.items() if kind is Failure.PENDING),
     )
     has_passed = report.status == "complete" and report.verdict == "passed"
@@ -151,6 +155,7 @@ def _file_result(file: ChangedFile, results: Results, error: str | None) -> File
         outage=bool(kind and kind.is_outage),
         old_path=file.change.old_path,
         deleted=file.change.new is None,
+        reused=results.reuse.get(file.path),
         first_changed_line=first_added or (max(1, edits[0].new_start - 1) if edits else 1),
     )
 

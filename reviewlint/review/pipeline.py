@@ -1,6 +1,6 @@
 """Run a plan: the model's groups in the background, and the static rules meanwhile."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from msgspec.structs import replace
@@ -19,7 +19,8 @@ from reviewlint.review.events import FileChecked, GroupFinished, Started, Subscr
 from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan
 from reviewlint.review.questions import Questions
-from reviewlint.review.rounds import GroupOutcome, group_reviews
+from reviewlint.review.reading import Reading
+from reviewlint.review.rounds import GroupOutcome
 from reviewlint.ruleset import builtin
 
 # The static rules hold Python's lock, so they wait until the first requests are on their way.
@@ -32,35 +33,54 @@ class ReviewRun:
         self._materials = materials
         self._notify = notify
         self._results = Results(findings=list(plan.settled))
-        self._reviews: list[Future[GroupOutcome]] = []
+        self._reviews: dict[Reading, list[Future[GroupOutcome]]] = {}
         self._suppressions = suppressions_in(
             materials.policy, materials.change, materials.revision.source
         )
 
     def run(self, started: float) -> Report:
         """Raises UserError before anything is sent. Ctrl-C ends in a report too."""
-        plan, results = self._plan, self._results
+        plan = self._plan
         with ModelSession(
             plan.settings, self._materials.change.workspace.project, started
         ) as models:
-            work = self._first_work(models)
+            reading = self._reading(models)
+            work = reading.work(plan.carried) if reading else []
             designer = self._designer(models)
             self._notify(Started(plan, lambda: self._report(models, "running")))
             halted: Halted = None
             try:
-                self._reviews = [models.pool.submit(job) for job in work]
+                if reading:
+                    self._reviews[reading] = [models.pool.submit(job) for job in work]
                 self._route_design(models, designer)
-                wait(self._reviews, _HEAD_START_SECONDS)
+                wait(self._futures, _HEAD_START_SECONDS)
                 self._apply_static_rules()
+                for one in self._reviews:
+                    one.memory.prepare()
                 self._await_groups()
             except KeyboardInterrupt:
                 halted = "interrupted"
-        for outcome in (review.result() for review in self._reviews):
+        for reading, reviews in self._reviews.items():
+            self._take(reading, [review.result() for review in reviews], models)
+        return self._report(models, halted)
+
+    @property
+    def _futures(self) -> list[Future[GroupOutcome]]:
+        return [review for reviews in self._reviews.values() for review in reviews]
+
+    def _take(self, reading: Reading, outcomes: list[GroupOutcome], models: ModelSession) -> None:
+        results = self._results
+        results.findings += reading.findings_held(outcomes)
+        for outcome in outcomes:
             results.findings += outcome.findings
             results.notes += outcome.notes
             for path, error in outcome.failures.items():
                 results.fail(path, str(error), error.failure)
-        return self._report(models, halted)
+        # The groups must hold still until every request of a handoff has its answer.
+        if not models.ledger.pending:
+            reading.remember(outcomes)
+        results.memory |= reading.shelf.for_report
+        results.reuse = reading.memory.reuse | results.reuse
 
     def _report(self, models: ModelSession, halted: Halted) -> Report:
         plan = self._plan
@@ -70,26 +90,11 @@ class ReviewRun:
         host = models.asker().engine.host if plan.has_model else None
         return assemble(plan, self._materials, results, models.ledger, host, halted)
 
-    def _first_work(self, models: ModelSession) -> list[Callable[[], GroupOutcome]]:
-        if not self._plan.has_model:
-            return []
-        asker, questions = models.asker(), Questions(self._materials)
-        groups, until = self._plan.groups, models.ledger.deadline
-        openings = [questions.opening(group, until=until) for group in groups]
-        needed, budget = sum(one.least_tokens for one in openings), self._plan.settings.budget
-        if needed > budget:
-            needed = sum(o.least_tokens for o in openings if asker.cached(o.question) is None)
-        if needed > budget:
-            openings = [
-                questions.opening(group, may_follow_up=False, until=until) for group in groups
-            ]
-        models.check_budget(
-            [opening.question for opening in openings],
-            "the first round",
-            "review less; `reviewlint preview` shows where the tokens go",
-        )
-        models.ledger.promise(sum(opening.least_tokens for opening in openings))
-        return group_reviews(questions, asker, groups, openings, self._plan.carried)
+    def _reading(self, models: ModelSession) -> Reading | None:
+        plan, questions = self._plan, Questions(self._materials)
+        if not plan.has_model:
+            return None
+        return Reading(plan, questions, models, models.asker(), plan.manifest.profile)
 
     def _designer(self, models: ModelSession) -> Asker | None:
         design = self._plan.settings.auto_design_review
@@ -103,12 +108,8 @@ class ReviewRun:
         self._results.design_review = routing = route_design(self._materials, models)
         if routing.counts["triggered"] and designer:
             questions = Questions(self._materials, builtin.profile_text("design"))
-            files = {part.file.path: part.file for group in self._plan.groups for part in group}
-            groups = questions.groups(files.values())
-            work = group_reviews(
-                questions, designer, groups, list(map(questions.opening, groups)), ()
-            )
-            self._reviews += map(models.pool.submit, work)
+            reading = Reading(self._plan, questions, models, designer, "design")
+            self._reviews[reading] = [models.pool.submit(job) for job in reading.work(())]
         elif routing.counts["triggered"]:
             self._results.notes.append(
                 "This change deserves a design review, but no model is chosen."
@@ -133,7 +134,7 @@ class ReviewRun:
             results.notes += past.notes
 
     def _await_groups(self) -> None:
-        pending, total = set(self._reviews), len(self._reviews)
+        pending, total = set(self._futures), len(self._futures)
         while pending:
             self._notify(Waiting(done := total - len(pending), total))
             # In short waits, since on Windows Ctrl-C interrupts no long one.

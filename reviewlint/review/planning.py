@@ -1,7 +1,8 @@
 """Decide what a review will do, before any model is asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -32,6 +33,8 @@ class Plan(Struct, frozen=True, kw_only=True):
     settled: tuple[Finding, ...] = ()
     carried: tuple[Finding, ...] = ()
     known_rules: tuple[RuleInfo, ...]
+    # The memory that the report of --previous holds.
+    inherited: Mapping[str, Any]
     # The change's files that this shard leaves to others.
     left_to_others: frozenset[str]
     # Every path that the commits touch, whichever of them the request names.
@@ -72,6 +75,7 @@ def make_plan(request: ReviewRequest, materials: Materials, *, previewing: bool 
         files=tuple(files),
         groups=tuple(group for group in groups if group[0].file.path in own),
         known_rules=(*chain(*(report.rules for report in earlier)), *materials.imported_rules),
+        inherited=request.previous.memory if request.previous else {},
         left_to_others=frozenset(manifest.content.keys() - own),
         touched=tuple(p for f in change.all_files for p in (f.path, f.old_path) if p),
     )

@@ -1,14 +1,19 @@
 """A review's plan as data, with no model asked."""
 
+import time
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
 
-from reviewlint.core.report import DesignReview
+from reviewlint.core.errors import UserError
+from reviewlint.core.report import DesignReview, Reuse
+from reviewlint.llm.session import ModelSession
 from reviewlint.review.design_routing import route_design
 from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan
 from reviewlint.review.questions import Questions
+from reviewlint.review.reading import Reading
 
 
 class PreviewFile(Struct, frozen=True):
@@ -17,6 +22,7 @@ class PreviewFile(Struct, frozen=True):
     reason: str | None
     added: int
     removed: int
+    reused: Reuse | None = None
 
 
 class PreviewGroup(Struct, frozen=True):
@@ -36,8 +42,14 @@ class Preview(Struct, frozen=True, omit_defaults=True):
 
 
 def preview_of(plan: Plan, materials: Materials) -> Preview:
-    questions = Questions(materials)
-    asked = [questions.opening(group).question for group in plan.groups]
+    questions, groups, reuse = Questions(materials), plan.groups, dict[str, Reuse]()
+    if plan.has_model:
+        project = materials.change.workspace.project
+        # Without a key there is no engine, and so nothing that it remembers.
+        with suppress(UserError), ModelSession(plan.settings, project, time.monotonic()) as models:
+            reading = Reading(plan, questions, models, models.asker(), plan.manifest.profile)
+            groups, reuse = tuple(reading.groups), reading.memory.reuse
+    asked = [questions.opening(group).question for group in groups]
     return Preview(
         engine=plan.manifest.engine,
         files=[
@@ -47,6 +59,7 @@ def preview_of(plan: Plan, materials: Materials) -> Preview:
                 file.skip or file.failure,
                 sum(edit.new_count for edit in file.change.edits),
                 sum(edit.old_count for edit in file.change.edits),
+                reuse.get(file.path),
             )
             for file in plan.files
         ],

@@ -101,13 +101,16 @@ def rules_section(rules_by_path: Mapping[str, Sequence[LayeredRule]]) -> str:
     return section("Team rules", mask("\n".join(lines)))
 
 
-def file_block(change: FileChange, hunks: Hunks, *, is_whole: bool = True) -> str:
+def file_block(
+    change: FileChange, hunks: Hunks, *, is_whole: bool = True, is_sequel: bool = False
+) -> str:
     remarks = [
         "new" if change.old is None else "",
         "deleted" if change.new is None else "",
         f"now a {change.new.kind}" if change.new and change.new.kind != "file" else "",
         f"was {shown_path(change.old_path)}" if change.old_path else "",
         "" if is_whole else "in part",
+        "edits since its last review" if is_sequel else "",
     ]
     remark = ", ".join(filter(None, remarks))
     return f"## {shown_path(change.path)}{f' ({remark})' if remark else ''}\n{rendered(hunks)}"

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 from math import inf
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reviewlint.changeset.filter import ChangedFile
 from reviewlint.changeset.groups import Group, make_groups, paths_of
+from reviewlint.changeset.rows import Hunks
 from reviewlint.changeset.skips import EXCLUDED, SECRET_FILE
 from reviewlint.context.enclosing import with_enclosing_functions
 from reviewlint.context.lookup import Finder, Lookup
@@ -20,7 +21,16 @@ from reviewlint.core.change import Commit
 from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.text import BYTES_PER_TOKEN, as_data, estimate_tokens, one_line, shown_path
+from reviewlint.core.source import SourceFile
+from reviewlint.core.text import (
+    BYTES_PER_TOKEN,
+    as_data,
+    digest,
+    estimate_tokens,
+    lines_within,
+    one_line,
+    shown_path,
+)
 from reviewlint.llm.asking import Question
 from reviewlint.review import prompts
 from reviewlint.review.conversation import LEAST_ROUND_TOKENS, Depth
@@ -64,6 +74,9 @@ class Questions:
         self.corpus = materials.corpus
         self._method = method or self.policy.profile[1]
         self._rules: dict[str, list[LayeredRule]] = {}
+        # From memory: digests of commit messages that were sent before, and findings that stand.
+        self.messages_told: Container[str] = ()
+        self.standing: dict[str | None, list[Finding]] = defaultdict(list)
         # What other linters found, which the model need not repeat.
         self._reported: dict[str | None, list[Finding]] = defaultdict(list)
         for finding in materials.imported_findings:
@@ -115,24 +128,45 @@ class Questions:
         if self.policy.reviews_proposals:
             related = finder.answers(self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until)
         elif effort == "high" and room > LEAST_ROUND_TOKENS:
-            names = names_to_trace((self.revision.source(p.file.path), p.hunks) for p in group)
+            names = names_to_trace(self._with_sources(group))
             lookups = [Lookup("references", name) for name in names]
             related = finder.answers(lookups, min(room // 2, _REFERENCE_TOKENS), until)
         question = self._question(
             files, sections(code, related, lens), with_lookups=depth.rounds > 1
         )
-        return Opening(question._replace(aside=self.aside(question.paths)), finder, depth)
+        standing = [one for path in question.paths for one in self.standing.get(path, ())]
+        known = section(
+            "Already reported: do not repeat", prompts.finding_lines(standing[:_LISTED_FINDINGS])
+        )
+        aside = sections(self.aside(question.paths), lines_within(known, self._aside_bytes))
+        return Opening(question._replace(aside=aside), finder, depth)
 
     def code(self, group: Group, finder: Finder, context_tokens: int = 0) -> str:
         shown = [part.hunks for part in group]
         if context_tokens > 0:
-            parts = [(self.revision.source(part.file.path), part.hunks) for part in group]
-            shown = with_enclosing_functions(parts, context_tokens)
+            shown = with_enclosing_functions(self._with_sources(group), context_tokens)
         blocks = []
         for part, hunks in zip(group, shown, strict=True):
             finder.mark_shown(part.file.path, hunks)
-            blocks.append(prompts.file_block(part.file.change, hunks, is_whole=part.is_whole))
+            change, is_sequel = (part.file.since or part.file).change, bool(part.file.since)
+            blocks.append(
+                prompts.file_block(change, hunks, is_whole=part.is_whole, is_sequel=is_sequel)
+            )
         return section("Change", "\n".join(blocks))
+
+    def _with_sources(self, group: Group) -> list[tuple[SourceFile | None, Hunks]]:
+        return [(p.file.since or self.revision.source(p.file.path), p.hunks) for p in group]
+
+    def shape_of(self, file: ChangedFile) -> str:
+        """A digest of all that bears on a file's review, apart from its code and the asides."""
+        rules = prompts.rules_section({file.path: self.rules_of(file)})
+        return digest(self._shape, file.path, rules, file.path in self._reported)
+
+    @cached_property
+    def _shape(self) -> str:
+        system = prompts.review_system(self._method, self.policy.conventions, with_lookups=True)
+        checks = prompts.SECOND_LOOK, prompts.VERIFICATION, self.policy.settings.no_filter
+        return digest(system, self.intent, *checks)
 
     @cached_property
     def intent(self) -> str:
@@ -188,7 +222,9 @@ class Questions:
 
     @cached_property
     def _messages(self) -> str:
-        listed = self._listed(self.revision.change.commits[-_COMMITS:], _MESSAGE_LENGTH)
+        commits = self.revision.change.commits
+        untold = [commit for commit in commits if digest(commit.message) not in self.messages_told]
+        listed = self._listed(untold[-_COMMITS:] or commits[-1:], _MESSAGE_LENGTH)
         return listed and f"Commit messages: {listed}"
 
     def _listed(self, commits: Sequence[Commit], length: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
@@ -54,6 +55,11 @@ def make_request(
         raise UserError("write a shard like 2/3, with 1 <= I <= N <= 1000.")
     store = ReportStore(find_project(project.environment) if selection.root else project)
     resumed, earlier, approval = (store.load(n) if n else None for n in (resume, previous, plan))
+    if earlier and previous and project.repository:
+        file = store.path_of(previous)
+        # A change could plant such a report, and say in it that its code was reviewed.
+        if any(map(project.repository.tracks_anything_at, (file, file.resolve()))):
+            earlier = replace(earlier, memory={})
     if resumed and selection == Selection() and resumed.manifest.selection.mode != "scan":
         selection = resumed.manifest.selection
     return ReviewRequest(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from reviewlint.changeset.groups import Group, halves, paths_of
-from reviewlint.core.levels import reaches
+from reviewlint.context.lookup import Sight
 from reviewlint.core.report import Finding
 from reviewlint.core.text import digest
 from reviewlint.engines.base import EngineError, Failure
@@ -20,7 +20,7 @@ from reviewlint.review import prompts
 from reviewlint.review.conversation import Conversation
 from reviewlint.review.questions import Opening, Questions
 from reviewlint.review.replies import Claim, ReviewReply
-from reviewlint.review.verification import verify
+from reviewlint.review.verification import needs_verdict, verify
 
 # With this many files too long even in their smallest pieces, splitting further is no use.
 _HOPELESS_FILES = 2
@@ -31,6 +31,10 @@ class GroupOutcome(Struct):
     findings: list[Finding] = []
     failures: dict[str, EngineError] = {}
     notes: list[str] = []
+    # For memory: the group's files, what was looked up for them, and what got a verdict.
+    paths: tuple[str, ...] = ()
+    sights: list[Sight] = []
+    verified: set[str] = set()
 
 
 def group_reviews(
@@ -66,6 +70,7 @@ class GroupReview:
     ) -> GroupOutcome:
         """`carried` are open findings of an earlier run, which only verification can clear."""
         outcome = self._outcome
+        outcome.paths = paths_of(group)
         if opening:
             self._asker.ledger.promise(-opening.least_tokens)
             self._investigate(group, opening)
@@ -77,7 +82,9 @@ class GroupReview:
         doubted, others = list[Finding](), list[Finding]()
         for finding in found:
             (
-                doubted if finding.fingerprint in earlier or self._is_verified(finding) else others
+                doubted
+                if finding.fingerprint in earlier or needs_verdict(finding, self._settings)
+                else others
             ).append(finding)
         if doubted and not outcome.failures:
             doubted = self._verified(group, doubted, earlier)
@@ -85,12 +92,6 @@ class GroupReview:
         others = [replace(f, **guess) if f.confidence == "low" else f for f in others]
         outcome.findings = doubted + others + withdrawn
         return outcome
-
-    def _is_verified(self, finding: Finding) -> bool:
-        settings = self._settings
-        matters = settings.effort == "high" or reaches(finding.severity, settings.fail_on)
-        is_filtered = settings.effort != "low" and not settings.no_filter
-        return matters and is_filtered and not finding.pre_existing
 
     def _look_again(self, group: Group) -> None:
         known = [finding for finding in self._outcome.findings if not finding.dismissal]
@@ -102,6 +103,7 @@ class GroupReview:
         self, group: Group, candidates: list[Finding], earlier: set[str]
     ) -> list[Finding]:
         verified, errors = verify(self._questions, self._asker, group, candidates, earlier)
+        self._outcome.verified = set() if errors else {one.fingerprint for one in verified}
         self._outcome.notes += [
             f"Verification failed, so the candidates stand: {error}"
             for error in errors
@@ -123,7 +125,7 @@ class GroupReview:
             if self._asker.cache.get(split_key):
                 raise EngineError(Failure.TOO_LONG, "the reply was cut at the token limit")
             for reply in talk:
-                self._take(reply, found, paths)
+                self._take(reply, found, group)
                 talk.remark = prompts.findings_so_far(found)
         except EngineError as error:
             if error.failure is not Failure.TOO_LONG:
@@ -132,8 +134,9 @@ class GroupReview:
             elif self._split(group, error) and not found:
                 self._asker.cache.put(split_key, "true")
         self._outcome.findings += found
+        self._outcome.sights += opening.finder.sights
 
-    def _take(self, reply: ReviewReply, found: list[Finding], paths: Sequence[str]) -> None:
+    def _take(self, reply: ReviewReply, found: list[Finding], group: Group) -> None:
         """Only what a reply says of an earlier finding changes it. Silence withdraws nothing."""
         known = len(found)
         for number, reason in ((one.id, one.reason) for one in reply.withdrawn if one.id <= known):
@@ -142,7 +145,7 @@ class GroupReview:
             )
         corrected = set()
         for claim in reply.findings:
-            finding = self._place(claim, paths)
+            finding = self._place(claim, group)
             if claim.replaces and claim.replaces <= known and claim.replaces not in corrected:
                 corrected.add(claim.replaces)
                 found[claim.replaces - 1] = finding
@@ -162,8 +165,24 @@ class GroupReview:
                 self._investigate(piece, self._questions.opening(piece))
         return self._outcome.failures.keys().isdisjoint(paths_of(group))
 
-    def _place(self, claim: Claim, paths: Sequence[str]) -> Finding:
-        revision = self._questions.revision
+    def _place(self, claim: Claim, group: Group) -> Finding:
+        revision, paths = self._questions.revision, paths_of(group)
+        since = {part.file.path: part.file.since for part in group}
+
+        def placed(unplaced: Finding) -> Finding:
+            finding = anchor(unplaced, claim.cause, paths, revision.visible)
+            if finding.placement == "line" and not finding.pre_existing:
+                return finding
+            # It may be about lines that an earlier push added, and this one removes.
+            again = anchor(
+                unplaced, claim.cause, paths, lambda p: since.get(p) or revision.visible(p)
+            )
+            if again.placement != "line" or again.pre_existing:
+                return finding
+            source = revision.source(again.path or "")
+            hunk = source.hunk_at(again.start_line, again.end_line) if source else range(0)
+            return replace(again, in_diff=again.start_line in hunk and again.end_line in hunk)
+
         exhibits = (
             anchor_exhibit(e.path, e.line, e.code, e.note, paths, revision.visible)
             for e in claim.evidence
@@ -184,7 +203,7 @@ class GroupReview:
             suggestion_code=claim.suggestion_code,
             source="model",
         )
-        finding = anchor(unplaced, claim.cause, paths, revision.visible)
+        finding = placed(unplaced)
         cited = (claim.rule_id or "").strip("[] ").lower()
         # A rule counts only where it applies: on its own files, or for the group as a whole.
         scope = [finding.path] if finding.path and finding.path in paths else paths
@@ -194,5 +213,5 @@ class GroupReview:
         if cited and (rule := next((rule for rule in rules if rule.id.lower() == cited), None)):
             severity, category = rule.severity or claim.severity, rule.category or claim.category
             unplaced = replace(unplaced, rule_id=rule.id, severity=severity, category=category)
-            return anchor(unplaced, claim.cause, paths, revision.visible)
+            return placed(unplaced)
         return finding

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from reviewlint.changeset.groups import Group, paths_of
 from reviewlint.changeset.rows import Hunks, narrowed, widened
+from reviewlint.config.settings import Settings
 from reviewlint.context.enclosing import surroundings
 from reviewlint.context.lookup import Finder
-from reviewlint.core.levels import Effort, rank
+from reviewlint.core.levels import Effort, rank, reaches
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import as_data, shown_path
@@ -33,6 +34,12 @@ _LONGEST_FUNCTION = 60
 _AROUND_EVIDENCE = 4
 _FILE_LINES = 600
 _PROPOSAL_TOKENS = 6000
+
+
+def needs_verdict(finding: Finding, settings: Settings) -> bool:
+    matters = settings.effort == "high" or reaches(finding.severity, settings.fail_on)
+    is_filtered = settings.effort != "low" and not settings.no_filter
+    return matters and is_filtered and not finding.pre_existing
 
 
 def verify(
@@ -171,9 +178,8 @@ def _own_context(
 def _listed(number: int, finding: Finding, team_rules: Collection[str]) -> str:
     rule = f" [{finding.rule_id}]" if finding.rule_id in team_rules else ""
     removed = f" (about removed code {as_data(finding.existing_code)})" if finding.removed else ""
-    lines = [
-        f"{number}. {prompts.place_of(finding)} ({finding.severity}){rule}{removed}: {as_data(finding.content)}"
-    ]
+    heading = f"{number}. {prompts.place_of(finding)} ({finding.severity}){rule}{removed}"
+    lines = [f"{heading}: {as_data(finding.content)}"]
     lines += [
         f"   evidence {shown_path(e.path)}:{e.start_line}: {as_data(e.note)}"
         for e in finding.evidence

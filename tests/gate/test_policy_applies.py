@@ -101,7 +101,7 @@ def test_an_earlier_finding_in_a_file_that_is_now_excluded_stands_and_is_not_sen
     repo.commit({CONFIG: 'exclude = "private"'})
     model.finds()
     model.requests.clear()
-    result = run.json("check", "--from", "main", "--previous", "last")
+    result = run.json("check", "--from", "main", "--previous", "last", "--no-cache")
     assert result.places == {("src/private/d.py", 1)}
     assert only_the_plain_file_was_sent(model)
 

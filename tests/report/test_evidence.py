@@ -156,13 +156,13 @@ def test_carried_evidence_follows_its_code_or_is_dropped(repo, run, model):
         place("app.py", 2, "b()", removed=True),
         place("app.py", 3, "d()", removed=True),
     ]
-    (run.temp / "first.json").write_text(json.dumps(report))
+    (run.temp / "first.json").write_text(json.dumps(report | {"memory": {}}))
     repo.git("mv", "renamed.py", "new.py")
     edits = {"moved.py": "\n\ncall_moved()\n", "gone.py": "pass\n"}
     repo.commit(edits | {"app.py": f"x()\na()\nc()\nd()\n{code}\n"})
     model.finds()
     args = ("--from", "main", "--previous", run.temp / "first.json", "--exclude", "hidden.py")
-    (carried,) = run.json("check", *args).findings
+    (carried,) = run.json("check", *args, "--no-cache").findings
     assert [(one["path"], one["start_line"], one["code"]) for one in carried["evidence"]] == [
         ("moved.py", 3, "call_moved()"),
         ("new.py", 1, "call_renamed()"),

@@ -225,4 +225,4 @@ def test_an_interrupted_run_keeps_its_report_and_what_it_paid_for(repo, run, mod
     assert finish(process).code == 130
     assert run.json("merge", "last").json["status"] == "incomplete"
     assert list(run.temp.iterdir()) == []
-    assert run.json("check").json["usage"]["cache_hits"] == 1
+    assert run.json("check").json["usage"]["requests"] == 1

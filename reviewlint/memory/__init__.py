@@ -1,0 +1,1 @@
+"""Reviewed code is remembered by content, so that only what is new is paid for."""

@@ -107,6 +107,7 @@ runs:
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_SCAN: ${{ inputs.scan }}
         INPUT_CACHE: ${{ inputs.cache }}
+        INPUT_COMMENTS: ${{ inputs.comments }}
         INPUT_LABEL: ${{ inputs.label }}
       run: '"$PYTHON" -I -m reviewlint action prepare'
 

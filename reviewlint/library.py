@@ -60,12 +60,13 @@ def check(
     commit: str | None = None,
     from_rev: str | None = None,
     to_rev: str | None = None,
+    worktree: bool = False,
     variables: Mapping[str, str] | None = None,
     **options: Unpack[Options],
 ) -> Report:
     """Review a change, as `reviewlint check` does. Raises UserError if it cannot run."""
     environment = _environment(directory, variables)
-    target = change_target(environment, _plain(paths), staged, commit, from_rev, to_rev)
+    target = change_target(environment, _plain(paths), staged, commit, from_rev, to_rev, worktree)
     return _report(make_request(*target, **_plain(options)))
 
 
@@ -87,12 +88,13 @@ def preview(
     commit: str | None = None,
     from_rev: str | None = None,
     to_rev: str | None = None,
+    worktree: bool = False,
     variables: Mapping[str, str] | None = None,
     **options: Unpack[Options],
 ) -> Preview:
     """Say what `check` would review, and ask no model."""
     environment = _environment(directory, variables)
-    target = change_target(environment, _plain(paths), staged, commit, from_rev, to_rev)
+    target = change_target(environment, _plain(paths), staged, commit, from_rev, to_rev, worktree)
     return api.preview(make_request(*target, **_plain(options)))[1]
 
 

@@ -16,6 +16,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.report import Report
 from reviewlint.engines.apis.api_engine import MissingKey
 from reviewlint.engines.registry import BUILTIN, ENGINES
+from reviewlint.forge.overruling import Overrulings
 from reviewlint.review.planning import Plan
 from reviewlint.review.request import ReviewRequest
 
@@ -74,8 +75,9 @@ def _completed(
     except UserError:
         notes.append("The last push's report cannot be read, so its findings are not carried over.")
     settings = {"cache_dir": str(state.replies), **request.settings, "config_from": "base"}
-    description = event.description
-    return replace(request, selection=selection, settings=settings, description=description), notes
+    overrulings = msgspec.json.decode(state.overrulings_file.read_bytes(), type=Overrulings)
+    request = replace(request, description=event.description, replies=overrulings.replies)
+    return replace(request, selection=selection, settings=settings), notes + overrulings.notes
 
 
 def _with_key(request: ReviewRequest, key: str) -> tuple[ReviewRequest, str | None]:

@@ -23,6 +23,7 @@ class ActionState:
         self.name = f"reviewlint-{digest(subject, event.name, *job, inputs.scan, inputs.label)}"
         self.directory = Path(step.variable("RUNNER_TEMP"), self.name)
         self.range_file = self.directory / "range.json"
+        self.overrulings_file = self.directory / "overrulings.json"
         self.kept = self.directory / "kept"
         self.replies = self.kept / "replies"
         self._previous = self.kept / "previous.json"

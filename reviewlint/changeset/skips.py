@@ -3,6 +3,7 @@
 import re
 
 from reviewlint.changeset.generated import has_generator_header
+from reviewlint.core.known import DISMISSALS_FILE
 from reviewlint.core.text import decode
 from reviewlint.core.tree import Tree
 from reviewlint.git.versions import Version
@@ -55,7 +56,9 @@ _DATA_ENDINGS = (
 _BULK_BYTES = 100_000
 _HEAD_BYTES = 8000
 # A committed baseline, say.
-_OWN_REPORT = re.compile(r'\{\s*"schema_version": ?\d+,\s*"status": ?"\w+",\s*"manifest"')
+_OWN_REPORT = re.compile(
+    r'\{\s*"schema_version": ?\d+,\s*(?:"status": ?"\w+",\s*"manifest"|"baseline")'
+)
 _LFS_POINTER = (
     rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n(?:ext-\S+ \S+\r?\n)*"
     rb"oid sha256:[0-9a-f]{64}\r?\nsize \d+\s*"
@@ -81,7 +84,7 @@ def skip_by_name(path: str, tree: Tree) -> str | None:
     if name.endswith(_MINIFIED_ENDINGS):
         return MINIFIED
     is_generated = name.endswith(_GENERATED_ENDINGS) or _GENERATED_NAME.search(path.lower())
-    return GENERATED if is_generated else None
+    return GENERATED if is_generated or path == DISMISSALS_FILE else None
 
 
 def is_vendored(path: str, tree: Tree) -> bool:

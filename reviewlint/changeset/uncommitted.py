@@ -1,4 +1,4 @@
-"""Edits that a review of commits leaves out, although their author may think them covered."""
+"""Edits and commits that a review leaves out, although their author may think them covered."""
 
 from collections.abc import Container, Iterable
 from concurrent.futures import Executor, Future
@@ -6,10 +6,12 @@ from contextlib import suppress
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import count, named_files
-from reviewlint.git.commits import find_commit
+from reviewlint.git.commits import commits_beyond, find_commit
 from reviewlint.git.selection import Change
 from reviewlint.git.snapshot import list_uncommitted
 from reviewlint.ruleset.layering import RuleSet
+
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
 def list_in_background(change: Change, pool: Executor) -> Future[list[str]]:
@@ -28,7 +30,22 @@ def notes_on_uncommitted(
         paths = [path for path in paths if not rules.excluded_by(path)]
     if not paths:
         return []
+    cure = "add --worktree" if change.selection.mode == "range" else "run `reviewlint check`"
     return [
         f"Uncommitted edits to {count(len(paths), 'file')} ({named_files(paths)}) are not part of "
-        "this review. Commit them, or run `reviewlint check`."
+        f"this review. Commit them, or {cure}."
     ]
+
+
+def notes_on_branch(change: Change) -> list[str]:
+    if change.selection.mode != "worktree" or change.all_files or not change.base:
+        return []
+    for trunk in _TRUNKS:
+        if tip := find_commit(change.workspace, trunk):
+            if not (ahead := commits_beyond(change.workspace, change.base, tip)):
+                return []
+            return [
+                f"Nothing is uncommitted, but this branch is {count(len(ahead), 'commit')} ahead "
+                f"of {trunk}. To review it, run `reviewlint check --from {trunk} --worktree`."
+            ]
+    return []

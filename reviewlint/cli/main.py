@@ -23,6 +23,8 @@ COMMANDS = (
     "compare",
     "merge",
     "fix",
+    "dismiss",
+    "baseline",
     "publish",
     "submit",
     "verify",

@@ -81,7 +81,7 @@ request_options = combined(
     _option("--concurrency", "N", "Requests at a time. " + _default("concurrency")),
     _option("--timeout", "SECONDS", "Limit for one request. " + _default("timeout")),
     _option("--deadline", "SECONDS", "Limit for all requests together."),
-    _switch("--no-cache", "Neither read nor write the reply cache."),
+    _switch("--no-cache", "Look afresh, and remember nothing."),
     _option("--cache-dir", "DIR", "Where replies are kept. [default: in the git directory]"),
 )
 rule_options = combined(
@@ -139,8 +139,8 @@ review_options = combined(
         "`gate` refuses those that a change adds.",
         type=choice("show", "gate"),
     ),
-    _option("--baseline", "REPORT", "Gate only on findings that this report lacks."),
-    _option("--previous", "REPORT", "Carry this report's open findings into verification."),
+    _option("--baseline", "REPORT", "Gate only on findings that this baseline or report lacks."),
+    _option("--previous", "REPORT", "Remember what this report reviewed and found."),
     _option("--resume", "REPORT", "Redo only this report's failed files."),
     _option("--plan", "REPORT", "Review against the plan that this report approved."),
     _option(
@@ -162,5 +162,6 @@ change_options = combined(
     _option("-c --commit", "REV", "Review a commit against its first parent."),
     _option("--from from_rev", "REV", "Review from the merge base with this revision."),
     _option("--to to_rev", "REV", "The end of --from's range. [default: HEAD]"),
+    click.option("--worktree", is_flag=True, help="End --from's range in the working tree."),
     review_options,
 )

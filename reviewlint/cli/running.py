@@ -1,5 +1,6 @@
 """From a reviewing command's options to its exit code."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from reviewlint import api
@@ -8,13 +9,22 @@ from reviewlint.cli.options import settings_among
 from reviewlint.cli.output import output_files, write_report
 from reviewlint.cli.progress import progress_line
 from reviewlint.core.environment import Environment
-from reviewlint.core.report import Selection
+from reviewlint.core.report import Report, Selection
+from reviewlint.findings.handles import is_handle
 from reviewlint.git.repository import Project, find_project
+from reviewlint.report.store import LAST, ReportStore
 from reviewlint.review.request import ReviewRequest, change_target, make_request, scan_target
 
 
 def here() -> Project:
     return find_project(Environment.of_process())
+
+
+def report_and_handles(project: Project, words: Sequence[str]) -> tuple[Report, Sequence[str]]:
+    """The words may start with a report. If they do not, the last one is meant."""
+    first = words[0] if words else LAST
+    is_named = not is_handle(first) or project.environment.path(first).is_file()
+    return ReportStore(project).load(first if is_named else LAST), words[is_named:]
 
 
 def request_from(project: Project, selection: Selection, options: dict[str, Any]) -> ReviewRequest:
@@ -24,7 +34,7 @@ def request_from(project: Project, selection: Selection, options: dict[str, Any]
 
 
 def change_request(environment: Environment, options: dict[str, Any]) -> ReviewRequest:
-    names = ("paths", "staged", "commit", "from_rev", "to_rev")
+    names = ("paths", "staged", "commit", "from_rev", "to_rev", "worktree")
     return request_from(*change_target(environment, *map(options.__getitem__, names)), options)
 
 

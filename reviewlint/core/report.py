@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
 
 SCHEMA_VERSION = 1
+HANDLE_LENGTH = 8
 
 Mode = Literal["worktree", "staged", "commit", "range", "scan"]
 Source = Literal["pattern", "secret", "model", "sarif"]
@@ -93,6 +94,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     commit: str | None = None
 
     @property
+    def handle(self) -> str:
+        """Enough of the fingerprint to name the finding to `ask`, `fix` and `dismiss`."""
+        base, dash, ordinal = self.fingerprint.partition("-")
+        return f"{base[:HANDLE_LENGTH]}{dash}{ordinal}"
+
+    @property
     def is_suppressed(self) -> bool:
         return self.dismissal in ("suppression", "new_suppression")
 
@@ -125,12 +132,18 @@ class Selection(Struct, frozen=True, kw_only=True):
     mode: Mode = "worktree"
     from_rev: str | None = None
     to_rev: str | None = None
+    # A range that ends in the working tree rather than in a commit.
+    worktree: bool = False
     # Relative to the repository root; empty for everything.
     paths: tuple[str, ...] = ()
     # For a scan of somewhere else than where it was started: the directory that paths start at.
     root: str | None = None
     # Plans that lie outside the repository: the path that stands for each, and its real one.
     outside: dict[str, str] = {}
+
+    @property
+    def reads_disk(self) -> bool:
+        return self.mode in ("worktree", "scan") or self.worktree
 
     def covers(self, path: str) -> bool:
         return not self.paths or any(f"{path}/".startswith(f"{named}/") for named in self.paths)

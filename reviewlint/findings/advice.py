@@ -10,19 +10,21 @@ from reviewlint.core.source import SourceFile, per_source
 from reviewlint.findings.whereabouts import indent_of, layout_of
 from reviewlint.syntax.commenting import Comments, Spot, comments_in
 
-_NO_COMMENT = "no comment is safe here: record it in a baseline, or `exclude` the file"
 _HASH = "# {}"
 # A comment that speaks about the next line must stay directly above it.
 _ABOUT_NEXT_LINE = re.compile(r"(?i)next-?line|@ts-(?:ignore|expect-error)|prettier-ignore")
 
 
-def advice_for(finding: Finding, source: SourceFile | None) -> str | None:
-    """None for a finding about the change as a whole."""
-    if finding.path is None:
-        return None
+def advice_for(finding: Finding, source: SourceFile | None) -> str:
+    command = f"run: reviewlint dismiss {finding.handle} --reason {REASON_PLACEHOLDER}"
+    return _comment_for(finding, source) or command
+
+
+def _comment_for(finding: Finding, source: SourceFile | None) -> str | None:
+    """None where no comment is known to be safe."""
     comments = _comments(source) if source and 0 < len(source.lines) <= OUTLINE_LINES else None
     if not source or not comments:
-        return _NO_COMMENT
+        return None
     if finding.placement == "line" and 0 < finding.start_line <= len(source.lines):
         scope, (action, form) = "ignore", _for_line(source, comments, finding.start_line)
     else:
@@ -31,7 +33,7 @@ def advice_for(finding: Finding, source: SourceFile | None) -> str | None:
     directive = f"reviewlint: {scope}[{finding.rule_id}] {REASON_PLACEHOLDER}"
     is_readable = form == _HASH or not _shows_only_names(source)
     if not form or not is_readable or (form.startswith("<!--") and "--" in directive):
-        return _NO_COMMENT
+        return None
     return f"{action}: {form.format(directive)}"
 
 

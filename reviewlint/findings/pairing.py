@@ -39,18 +39,18 @@ def match_findings(
     matcher.pair(
         lambda old: [(paths[old.path], family(old), _code(old))] if _code(old) else [],
         lambda new: [(new.path, family(new), _code(new))],
-        _same_concern,
+        same_concern,
     )
     matcher.pair(lambda old: [old.fingerprint], lambda new: [new.fingerprint], _same_place)
     matcher.pair(
         lambda old: [(paths[old.path], line) for line in _telling_lines(old)],
         lambda new: [(new.path, line) for line in _telling_lines(new)],
-        lambda old, new: _same_concern(old, new) and _same_place(old, new),
+        lambda old, new: same_concern(old, new) and _same_place(old, new),
     )
     matcher.pair(
         lambda old: [(family(old), _code(old))] if old.path in lost and _code(old) else [],
         lambda new: [(family(new), _code(new))],
-        _same_concern,
+        same_concern,
     )
     matcher.pair(
         lambda old: [] if _code(old) else [paths[old.path]],
@@ -136,7 +136,7 @@ def _same_place(old: Finding, new: Finding) -> bool:
     return not set(_telling_lines(old)).isdisjoint(_telling_lines(new))
 
 
-def _same_concern(old: Finding, new: Finding) -> bool:
+def same_concern(old: Finding, new: Finding) -> bool:
     if "model" not in (old.source, new.source):
         return old.rule_id == new.rule_id
     same_kind = family(old) == family(new) and old.category == new.category

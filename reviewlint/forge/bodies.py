@@ -13,6 +13,7 @@ from reviewlint.core.report import Evidence, Finding, Report
 from reviewlint.core.text import count
 from reviewlint.forge.protocol import InlineComment
 from reviewlint.report import markdown, parts
+from reviewlint.report.markup import code
 
 # A body holds 65,536 characters. These leave room for escapes, and for the marker's encoding.
 _SUMMARY_BYTES = 64_000
@@ -69,13 +70,7 @@ class CommentBodies:
         return self._body(replace(marker, resolved=True))
 
     def marker_in(self, body: str) -> Marker | None:
-        """Only at the very start, where no quoted text can stand."""
-        if not (found := re.match(rf"{re.escape(self._opener)}finding (\S+) -->", body)):
-            return None
-        try:
-            return msgspec.json.decode(b64decode(found[1]), type=Marker)
-        except (ValueError, msgspec.DecodeError):
-            return None
+        return any_marker_in(body) if body.startswith(self._opener) else None
 
     def _body(self, marker: Marker) -> str:
         encoded = b64encode(msgspec.json.encode(marker)).decode()
@@ -84,11 +79,24 @@ class CommentBodies:
         if marker.resolved:
             heading = f"**Resolved** as of {self._head[:12]}. Was: {heading}"
         blocks = (f"{heading}<br>{markdown.statement(finding)}", *markdown.evidence_blocks(finding))
+        if not marker.resolved:
+            way_out = "If it is wrong, reply `/reviewlint dismiss REASON`."
+            blocks += (f"<sub>Finding {code(finding.handle)}. {way_out}</sub>",)
         body = f"{self._opener}finding {encoded} -->\n" + "\n\n".join(blocks)
         if finding.evidence and len(body.encode()) > _BODY_BYTES:
             fewer = replace(finding, evidence=finding.evidence[:-1])
             return self._body(replace(marker, finding=fewer))
         return body
+
+
+def any_marker_in(body: str) -> Marker | None:
+    """Whatever its label, but only at the very start, where no quoted text can stand."""
+    if not (found := re.match(r"<!-- reviewlint:[\w.-]+:finding (\S+) -->", body)):
+        return None
+    try:
+        return msgspec.json.decode(b64decode(found[1]), type=Marker)
+    except (ValueError, msgspec.DecodeError):
+        return None
 
 
 def _shortened(finding: Finding) -> Finding:

@@ -10,6 +10,10 @@ class Forbidden(UserError):
     """The token lacks a permission."""
 
 
+class NotFound(UserError):
+    """What was asked for is not there, or not for this token."""
+
+
 class Unprocessable(UserError):
     """The forge refused what the request held."""
 
@@ -23,10 +27,16 @@ class Comment(NamedTuple):
     body: str
 
 
+class Remark(NamedTuple):
+    writer: str
+    body: str
+
+
 class Thread(NamedTuple):
     id: str
     resolved: bool
     opening: Comment
+    answers: Sequence[Remark] = ()
 
 
 class InlineComment(NamedTuple):
@@ -46,6 +56,8 @@ class Forge(Protocol):
     cannot_resolve: str
 
     def head(self) -> str: ...
+    def author(self) -> str: ...
+    def may_write(self, user: str) -> bool: ...
     def own_comments(self) -> list[Comment]: ...
     def own_threads(self) -> list[Thread]: ...
     def hunks(self, paths: Collection[str]) -> dict[str, list[range]]: ...

@@ -126,7 +126,7 @@ class Publication:
             except Forbidden:
                 self._may_resolve = False
                 self.warnings.append(
-                    "CommentBodies say what is resolved, but their threads stay as they are: "
+                    "Comments say what is resolved, but their threads stay as they are: "
                     + self._pull.cannot_resolve
                 )
 

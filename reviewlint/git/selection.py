@@ -36,6 +36,8 @@ class Change:
         self.selection = selection
         self.base: str | None = None
         self.head: str | None = None
+        # The same, unless a range ends in the working tree.
+        self.last_commit: str | None = None
         # The commit whose policy judges the change.
         self.target: str | None = None
         self.snapshot = Snapshot()
@@ -45,7 +47,7 @@ class Change:
         self.tree = GitTree(workspace, self.head)
         # Renames are found in the whole change, before it is narrowed.
         self.all_files = changed_files(workspace, self.base or workspace.empty_tree, self.head)
-        if self.snapshot.edited_submodules and selection.mode == "worktree":
+        if self.snapshot.edited_submodules and selection.reads_disk and selection.mode != "scan":
             # Edits inside a submodule are no part of any diff, yet must not go unmentioned.
             unlisted = self.snapshot.edited_submodules - {file.path for file in self.all_files}
             blobs = filter(None, map(self.tree.blob, sorted(unlisted)))
@@ -68,7 +70,9 @@ class Change:
 
     @cached_property
     def commits(self) -> list[Commit]:
-        return commits_between(self.workspace, self.base, self.head) if self.head else []
+        return (
+            commits_between(self.workspace, self.base, self.last_commit) if self.last_commit else []
+        )
 
     def _find_ends(self) -> GitTree | None:
         workspace, selection = self.workspace, self.selection
@@ -88,7 +92,9 @@ class Change:
             tip = selection.from_rev and resolve(workspace, selection.from_rev, "--from")
             self.head = resolve(workspace, selection.to_rev or "HEAD", "--to")
             self.base = merge_base(workspace, tip, self.head) if tip else None
-        self.target = tip
+        self.target, self.last_commit = tip, self.head
+        if selection.worktree:
+            self.head, self.snapshot = None, stage_working_tree(workspace)
         return GitTree(workspace, tip or workspace.empty_tree, (tip or "")[:12])
 
     def _narrowed(self, *, must_exist: bool) -> list[FileChange]:

@@ -50,7 +50,9 @@ def _subject(manifest: Manifest) -> str:
     """What stays the same from one revision to the next. For a commit, that is its parent."""
     selection = manifest.selection
     start = manifest.base if selection.mode == "commit" else (selection.from_rev, selection.to_rev)
-    return digest(selection.mode, selection.paths, start, manifest.profile, manifest.shard)
+    return digest(
+        selection.mode, selection.worktree, selection.paths, start, manifest.profile, manifest.shard
+    )
 
 
 def _same_subject(store: ReportStore, report_id: str) -> list[str]:

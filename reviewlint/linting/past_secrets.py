@@ -25,8 +25,6 @@ from reviewlint.linting.static import StaticFailure, static_findings
 from reviewlint.policy.policy import Policy
 from reviewlint.policy.trust import suppressions_in
 
-_HANDLE_LENGTH = 8
-
 
 class PastSecrets:
     def __init__(self, policy: Policy, change: Change, covers: Callable[[str], bool]) -> None:
@@ -34,9 +32,13 @@ class PastSecrets:
         self._change = change
         self._workspace = change.workspace
         self.notes: list[str] = []
-        assert change.head
-        self._commits = commits_beyond(self._workspace, change.head, change.target)
-        versions = file_versions(self._workspace, self._commits) if self._commits[1:] else ()
+        assert change.last_commit
+        self._commits = commits_beyond(self._workspace, change.last_commit, change.target)
+        versions = (
+            file_versions(self._workspace, self._commits)
+            if self._commits[bool(change.head) :]
+            else ()
+        )
         self._versions = [v for v in versions if self._is_read(v.blob.path)]
         self._covers = covers
         self._values = cache(self._read_values)
@@ -104,7 +106,7 @@ class PastSecrets:
         return [value for value in values or () if value.kind != "possible"]
 
     def _in_history(self, finding: Finding, version: FileVersion) -> Finding:
-        handle = finding.fingerprint[:_HANDLE_LENGTH]
+        handle = finding.handle
         waiver = f"reviewlint: ignore[{finding.rule_id}] {handle} {REASON_PLACEHOLDER}"
         refuses_waivers = self._policy.settings.new_suppressions == "gate"
         finding = replace(

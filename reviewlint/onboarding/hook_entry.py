@@ -54,13 +54,13 @@ def with_hook(text: str, repo: str, rev: str) -> str:
 
 def with_hook_in_toml(text: str, repo: str, rev: str) -> str:
     """The same for prek.toml."""
-    import tomli_w
+    import tomlkit
 
     repos = read_toml(text.encode(), "prek.toml").get("repos", [])
     if any(HOOK_ID in _hook_ids(known) for known in repos):
         return text
     entry = _entry(repo, rev)
-    table = tomli_w.dumps(entry).replace("[[hooks]]", "[[repos.hooks]]").splitlines()
+    table = tomlkit.dumps(entry).replace("[[hooks]]", "[[repos.hooks]]").splitlines()
     edited = _insert(text, len(text), ["", "[[repos]]", *table], "\r\n" if "\r\n" in text else "\n")
     with suppress(UserError):
         if read_toml(edited.encode(), "prek.toml")["repos"] == [*repos, entry]:

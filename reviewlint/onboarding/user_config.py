@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-import tomli_w
+import tomlkit
 
 from reviewlint.config.layers import read_toml, user_directory
 from reviewlint.config.settings import ENGINE_DETAILS
@@ -31,7 +31,7 @@ def save_engine(choice: Mapping[str, str]) -> str:
         lambda line: f"# {line[0]}" if key_name(line[1]) in outdated else line[0],
         top,
     )
-    added = tomli_w.dumps(changed).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    added = tomlkit.dumps(changed).replace("\n", "\r\n" if "\r\n" in text else "\n")
     edited = "".join([added, top, *tables]).encode()
     expected = {name: value for name, value in before.items() if name not in outdated} | changed
     try:

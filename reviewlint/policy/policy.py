@@ -23,7 +23,6 @@ from reviewlint.config.layers import (
 )
 from reviewlint.core.errors import PolicyError, UserError, blaming
 from reviewlint.core.limits import BACKGROUND_TOKENS, POLICY_FILE_BYTES, REPORT_BYTES
-from reviewlint.core.report import Report
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import (
     BYTES_PER_TOKEN,
@@ -45,7 +44,8 @@ from reviewlint.git.repository import Project, path_within, with_parents
 from reviewlint.git.trees import GitTree
 from reviewlint.policy.config_files import config_files, config_files_in
 from reviewlint.policy.exclusions import Exclusions
-from reviewlint.report.store import ReportStore, parse_report
+from reviewlint.report.baseline_file import Baseline, baseline_of, parse_baseline
+from reviewlint.report.store import ReportStore
 from reviewlint.ruleset import builtin
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES, RuleSet
 from reviewlint.ruleset.loading import RuleLayer, load_layer
@@ -189,14 +189,14 @@ class Policy:
                     room -= len(text.encode())
         return conventions
 
-    def baseline(self, store: ReportStore) -> Report | None:
+    def baseline(self, store: ReportStore) -> Baseline | None:
         if not (reference := self.settings.baseline):
             return None
         if self._layer_of("baseline").tree is None and store.is_id(reference):
-            return store.load(reference)
+            return baseline_of(store.load(reference))
         with self._blaming("baseline"):
             data = self._read("baseline", REPORT_BYTES)
-            return None if data is None else parse_report(data, reference)
+            return None if data is None else parse_baseline(data, reference)
 
     def _rule_layers(self) -> list[RuleLayer]:
         layers = []

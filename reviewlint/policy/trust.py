@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from reviewlint.core.errors import PolicyError
-from reviewlint.core.report import Report
+from reviewlint.core.known import DISMISSALS_FILE
 from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.tree import Tree, directories_above
 from reviewlint.findings.suppression import Suppressions
@@ -24,13 +24,14 @@ from reviewlint.policy.config_files import (
 )
 from reviewlint.policy.exclusions import Exclusions
 from reviewlint.policy.policy import CONVENTION_FILES, Policy, Versions
+from reviewlint.report.baseline_file import Baseline
 from reviewlint.report.store import ReportStore
 from reviewlint.ruleset.layering import DIRECTORY
 
 
 class LoadedPolicy(NamedTuple):
     policy: Policy
-    baseline: Report | None
+    baseline: Baseline | None
     # Policy files that the change breaks, with the fault. Merging one would stop every review.
     broken: Mapping[str, str] = {}
 
@@ -126,7 +127,7 @@ def _edited(change: Change, before: Tree, judging: GitTree) -> list[str]:
     return [
         file.path
         for file in change.all_files
-        if f"/{DIRECTORY}" in f"/{file.path}"
+        if (f"/{DIRECTORY}" in f"/{file.path}" and file.path != DISMISSALS_FILE)
         or any(
             _differs_in_policy(path, before, change.tree, is_read=path in read)
             for path in filter(None, (file.path, file.old_path))

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding
 from reviewlint.core.text import digest
+from reviewlint.core.tree import DiskTree
 from reviewlint.git.repository import Project
+from reviewlint.policy.dismissals import dismissals_in
 from reviewlint.reflect.opencode_transcripts import OpenCodeTranscripts
 from reviewlint.reflect.result import ReadItem
 from reviewlint.reflect.tally import distinct
@@ -31,11 +34,17 @@ class Gathered:
     def __init__(self, wanted: Wanted, project: Project) -> None:
         self.errors: list[str] = []
         self.reports: list[ReadItem] = []
-        self.findings = self._read_reports(wanted.reports, ReportStore(project))
+        dismissed = [
+            replace(one.as_finding, dismissal="suppression", reason=one.reason)
+            for one in dismissals_in(DiskTree(project.root, here=project.environment.directory))
+        ]
+        self.findings = distinct(
+            [*self._read_reports(wanted.reports, ReportStore(project)), *dismissed]
+        )
         self.transcripts: list[Transcript] = []
         if wanted.latest_transcripts or wanted.transcripts:
             self._read_transcripts(wanted, project)
-        if not (self.reports or self.transcripts or self.errors):
+        if not (self.reports or dismissed or self.transcripts or self.errors):
             raise UserError(
                 "there is no report to learn from. Run a review first, name reports, "
                 "or add --transcripts 5."
@@ -71,7 +80,7 @@ class Gathered:
             counts = {"findings": len(report.findings), "dismissed": len(report.dismissed)}
             self.reports.append(ReadItem(kept_as, digest(msgspec.json.encode(report)), counts))
             findings += [*report.dismissed, *report.findings]
-        return distinct(findings)
+        return findings
 
     def _read_transcripts(self, wanted: Wanted, project: Project) -> None:
         opencode, repository = OpenCodeTranscripts(project.environment), project.repository

@@ -12,8 +12,6 @@ from reviewlint.report.summary import label_of, place_of, remarks_on
 from reviewlint.report.wrapping import wrapped
 
 _COLORS = {"critical": "magenta", "high": "red", "medium": "yellow", "low": "cyan"}
-# Enough of a fingerprint to name a finding to `fix` and `ask`.
-_SHORT_FINGERPRINT = 8
 
 
 def paint(text: str, style: Style, color: str | None = None, *, bold: bool = False) -> str:
@@ -34,7 +32,7 @@ def _line(finding: Finding, text: str) -> str:
 def terse_finding(finding: Finding) -> list[str]:
     fix = code.split("\n") if (code := offered_fix(finding)) else []
     return [
-        f"{_line(finding, parts.titled_content(finding))} [{short_id(finding)}]",
+        f"{_line(finding, parts.titled_content(finding))} [{one_line(finding.handle)}]",
         *(inert(f"  {line}") for line in parts.evidence_lines(finding)),
         *(inert(f"  + {row}") for row in fix),
     ]
@@ -54,7 +52,7 @@ def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[
         paint(label, style, color, bold=True) + paint(f": {first}", style, bold=True),
         *(paint(indent + line, style, bold=True) for line in more),
         paint(f"{margin}--> ", style, "blue")
-        + paint(place_of(finding) + remarks_on(finding), style),
+        + paint(f"{place_of(finding)}{remarks_on(finding)} [{one_line(finding.handle)}]", style),
         *_source(finding, margin, style, color),
     ]
 
@@ -77,7 +75,7 @@ def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[
     if rule and finding.source != "model" and rule.help != finding.content:
         prose("help", one_line(rule.help))
     if fix:
-        note("fix", f"reviewlint fix last {short_id(finding)}")
+        note("fix", f"reviewlint fix last {one_line(finding.handle)}")
         for number, row in enumerate(fix, finding.start_line):
             lines.append(paint(f"{number:>{len(margin)}} + {row.expandtabs(4)}", style, "green"))
     if finding.gates and finding.advice:
@@ -114,8 +112,3 @@ def _code(rows: list[str], place: Finding | Evidence, margin: str, style: Style)
         paint(f"{number:>{len(margin)}} | ", style, "blue") + paint(row.expandtabs(4), style)
         for number, row in enumerate(rows, place.start_line)
     ]
-
-
-def short_id(finding: Finding) -> str:
-    base, dash, ordinal = finding.fingerprint.partition("-")
-    return one_line(f"{base}-{ordinal}" if dash else base[:_SHORT_FINGERPRINT])

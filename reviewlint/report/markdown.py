@@ -109,7 +109,7 @@ def _files(report: Report, status: str) -> list[str]:
 
 
 def _label(finding: Finding) -> str:
-    return f"{heading(finding)} at {code(summary.place_of(finding))}"
+    return f"{heading(finding)} at {code(summary.place_of(finding))} ({code(finding.handle)})"
 
 
 def _brief(finding: Finding) -> str:

@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from reviewlint.core.fixes import offered_fix
 from reviewlint.core.levels import Severity, rank
 from reviewlint.core.report import Evidence, FileResult, Finding, Report, RuleInfo
-from reviewlint.core.text import digest, printable
+from reviewlint.core.text import digest, one_line, printable
 from reviewlint.report import parts
 from reviewlint.report.formats import Style
-from reviewlint.report.frames import short_id
 from reviewlint.report.json_format import as_json
 from reviewlint.report.summary import SCOPES, last_line, stand_in_place
 
@@ -71,7 +70,7 @@ def _under_alert_ids(findings: Sequence[Finding]) -> Iterator[Finding]:
         if finding.source != "model":
             yield finding
             continue
-        key = short_id(finding) if finding.existing_code else digest(finding.path)[:8]
+        key = one_line(finding.handle) if finding.existing_code else digest(finding.path)[:8]
         name = f"{finding.rule_id}/{key}"
         seen[name] += 1
         yield replace(finding, rule_id=name if seen[name] == 1 else f"{name}.{seen[name]}")

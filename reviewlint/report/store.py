@@ -75,6 +75,14 @@ class ReportStore:
             )
         return self._directory / f"{ids[-1] if reference == LAST else reference}.json"
 
+    def last_plan(self) -> str:
+        """The id of the latest review of a plan, approved or not."""
+        for report_id in reversed(self.ids()):
+            with suppress(UserError):
+                if self.load(report_id).manifest.profile == "plan":
+                    return report_id
+        raise UserError("no plan was reviewed here. Run `reviewlint scan --profile plan FILE`.")
+
     def load(self, reference: str) -> Report:
         return parse_report(read_input(self.path_of(reference), reference), reference)
 

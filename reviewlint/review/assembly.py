@@ -1,6 +1,7 @@
 """Turn what the stages found into the report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -23,9 +24,10 @@ from reviewlint.core.secrets import mask
 from reviewlint.core.text import count, named_files, one_line
 from reviewlint.engines.base import Failure
 from reviewlint.findings.advice import advice_for
-from reviewlint.findings.baseline import against_baseline
+from reviewlint.findings.baseline import Recognition, against_baseline
 from reviewlint.findings.duplicates import merge_duplicates, sorted_out
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
+from reviewlint.findings.unmasking import ValueReader
 from reviewlint.llm.asking import Ledger
 from reviewlint.policy.trust import suppressions_in
 from reviewlint.report.summary import describe_engine
@@ -71,6 +73,13 @@ def assemble(
     suppressions = suppressions_in(materials.policy, materials.change, revision.source)
     standing = merge_duplicates(finding for finding in results.findings if not finding.dismissal)
     judged = [*map(suppressions.apply, standing), *(f for f in results.findings if f.dismissal)]
+    if dismissals := materials.dismissals:
+        read = partial(secrets_in, materials.change.workspace)
+        numbered = finalized(judged, plan.settings.fail_on)
+        judged = dismissals.apply(
+            numbered, _recognition(plan, materials, {}, read), revision.source
+        )
+        notes += dismissals.notes
     judged = _with_baseline(plan, materials, judged, notes)
     findings, dismissed = sorted_out(judged, plan.settings.fail_on)
     halt = _HALTS[halted] if halted else None
@@ -111,6 +120,17 @@ def _with_advice(revision: Revision, finding: Finding) -> Finding:
     return replace(finding, advice=advice_for(finding, revision.source(finding.path or "")))
 
 
+def _recognition(
+    plan: Plan, materials: Materials, earlier_content: Mapping[str, str], read: ValueReader
+) -> Recognition:
+    return Recognition(
+        plan.manifest.content,
+        materials.revision.renames(earlier_content),
+        lambda path: materials.change.tree.blob(path) is None,
+        read,
+    )
+
+
 def _with_baseline(
     plan: Plan, materials: Materials, findings: list[Finding], notes: list[str]
 ) -> list[Finding]:
@@ -126,12 +146,9 @@ def _with_baseline(
     fail_on = plan.settings.fail_on
     standing = against_baseline(
         finalized((finding for finding in findings if not finding.dismissal), fail_on),
-        materials.baseline,
+        materials.baseline.known,
         fail_on,
-        materials.revision.renames(materials.baseline.manifest.content),
-        lambda path: materials.change.tree.blob(path) is None,
-        plan.manifest.content,
-        read,
+        _recognition(plan, materials, materials.baseline.content, read),
     )
     new_secrets = {f.path for f in standing if f.source == "secret" and f.baseline_state == "new"}
     if doubtful := sorted(path for path in set(gone) if path in new_secrets):

@@ -54,7 +54,7 @@ def route_design(materials: Materials, models: ModelSession | None) -> DesignRev
 def _facts(materials: Materials) -> list[_Facts]:
     skipped = {file.path for file in materials.revision.files.values() if file.skip}
     commits = materials.change.commits
-    if not commits:
+    if not commits or not materials.change.head:
         lines = {
             file.path: sum(edit.old_count + edit.new_count for edit in file.change.edits)
             for file in materials.revision.files.values()

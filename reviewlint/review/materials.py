@@ -8,7 +8,11 @@ from msgspec import Struct
 
 from reviewlint.changeset.filter import Filter, Withholding
 from reviewlint.changeset.revision import Revision, masked_source
-from reviewlint.changeset.uncommitted import list_in_background, notes_on_uncommitted
+from reviewlint.changeset.uncommitted import (
+    list_in_background,
+    notes_on_branch,
+    notes_on_uncommitted,
+)
 from reviewlint.config.layers import user_settings
 from reviewlint.config.settings import Settings
 from reviewlint.context.corpus import Corpus
@@ -22,9 +26,11 @@ from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name, tak
 from reviewlint.git.selection import Change
 from reviewlint.git.workspace import open_workspace
 from reviewlint.linting.sarif_input import read_sarif_files
+from reviewlint.policy.dismissals import Dismissals
 from reviewlint.policy.policy import Policy, Versions
 from reviewlint.policy.rule_names import RuleNames
 from reviewlint.policy.trust import LoadedPolicy, policy_for
+from reviewlint.report.baseline_file import Baseline
 from reviewlint.review.request import ReviewRequest
 
 
@@ -33,7 +39,8 @@ class Materials(Struct, frozen=True, kw_only=True):
     policy: Policy
     revision: Revision
     corpus: Corpus
-    baseline: Report | None
+    baseline: Baseline | None
+    dismissals: Dismissals
     # The approved text of each document that the change should carry out.
     proposals: Mapping[str, str]
     # Other linters' findings on the changed lines, and their rules.
@@ -62,7 +69,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
         file_filter = Filter(
             policy.rules,
             policy.attributes,
-            change.tree if change.head else policy.tree,
+            change.tree if change.trusted_tree else policy.tree,
             withholding if sends_code else None,
         )
         files = file_filter.apply(change, broken, with_hunks=sends_code or previewing)
@@ -70,7 +77,9 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
         own_files = (*request.outputs, *map(request.project.path_of, request.sarif_in))
         proposals = _proposals(request.approval)
         notes = [
+            *request.notes,
             *policy.notes,
+            *notes_on_branch(change),
             *RuleNames(policy.rules).notes_on_disabled(revision.files),
             *notes_on_uncommitted(change, uncommitted.result(), policy.rules, own_files),
             *_notes_on_edited_proposals(request.approval, revision),
@@ -82,6 +91,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
             revision=revision,
             corpus=Corpus(revision),
             baseline=baseline,
+            dismissals=Dismissals(policy, change, request.replies),
             proposals=proposals,
             imported_findings=findings,
             imported_rules=rules,
@@ -98,7 +108,9 @@ def _load_policy(request: ReviewRequest, change: Change) -> LoadedPolicy:
         left_out = (*request.left_out, *more)
         return Policy(project, versions, flags, request.defaults, left_out, request.description)
 
-    trusts_head = change.head and user_settings(flags, project.environment).config_from == "head"
+    trusts_head = (
+        change.trusted_tree and user_settings(flags, project.environment).config_from == "head"
+    )
     return policy_for(change, make, request.store, bool(trusts_head))
 
 

@@ -122,6 +122,6 @@ def manifest_of(request: ReviewRequest, materials: Materials) -> Manifest:
         rules_hash=digest(rules, policy.conventions if has_model else {}),
         background_hash=digest(policy.background, materials.proposals),
         shard=request.shard,
-        outputs=request.outputs if request.selection.mode in ("worktree", "scan") else (),
+        outputs=request.outputs if request.selection.reads_disk else (),
         tool_version=__version__,
     )

@@ -35,6 +35,7 @@ from reviewlint.llm.asking import Question
 from reviewlint.review import prompts
 from reviewlint.review.conversation import LEAST_ROUND_TOKENS, Depth
 from reviewlint.review.materials import Materials
+from reviewlint.review.precedents import precedents
 from reviewlint.review.prompts import section, sections
 from reviewlint.review.replies import REVIEW, SINGLE_REVIEW, ReviewReply
 from reviewlint.ruleset.layering import LayeredRule
@@ -69,6 +70,7 @@ class Questions:
     def __init__(self, materials: Materials, method: str | None = None) -> None:
         """`method` replaces the text of the profile."""
         self._proposals = materials.proposals
+        self._dismissals = materials.dismissals
         self.policy = materials.policy
         self.revision = materials.revision
         self.corpus = materials.corpus
@@ -134,12 +136,7 @@ class Questions:
         question = self._question(
             files, sections(code, related, lens), with_lookups=depth.rounds > 1
         )
-        standing = [one for path in question.paths for one in self.standing.get(path, ())]
-        known = section(
-            "Already reported: do not repeat", prompts.finding_lines(standing[:_LISTED_FINDINGS])
-        )
-        aside = sections(self.aside(question.paths), lines_within(known, self._aside_bytes))
-        return Opening(question._replace(aside=aside), finder, depth)
+        return Opening(question._replace(aside=self.aside(question.paths)), finder, depth)
 
     def code(self, group: Group, finder: Finder, context_tokens: int = 0) -> str:
         shown = [part.hunks for part in group]
@@ -184,7 +181,7 @@ class Questions:
         )
 
     def aside(self, paths: Collection[str]) -> str:
-        """The commit messages and the rest of the change, within a sixteenth of a request."""
+        """Commit messages, other files and what is settled, within a sixteenth of a request."""
         files = {} if self.revision.change.selection.mode == "scan" else self.revision.files
         at = bisect_left(self._nameable, lowest := min(paths, default=""))
         near = self._nameable[max(0, at - _OTHER_FILES) : at + _OTHER_FILES + len(paths)]
@@ -195,7 +192,13 @@ class Questions:
             listed.pop()
         more = len(files) - len(files.keys() & paths) - len(listed)
         others = f"Other changed files: {as_data(listed)}" + f" and {more} more" * bool(more)
-        return "\n".join(filter(None, (self._messages, others if listed or more else "")))
+        aside = "\n".join(filter(None, (self._messages, others if listed or more else "")))
+        standing = [one for path in paths for one in self.standing.get(path, ())][:_LISTED_FINDINGS]
+        settled = sections(
+            precedents(paths, self._dismissals, self.revision, self._aside_bytes),
+            section("Already reported: do not repeat", prompts.finding_lines(standing)),
+        )
+        return sections(aside, lines_within(settled, self._aside_bytes - len(aside.encode())))
 
     def files_named_in(self, group: Group) -> list[Lookup]:
         text = "\n".join(row.text for part in group for row in chain(*part.hunks))

@@ -12,7 +12,8 @@ from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Report, Selection
 from reviewlint.git.repository import Project, find_project
-from reviewlint.report.store import ReportStore
+from reviewlint.policy.dismissals import ThreadReply
+from reviewlint.report.store import LAST, ReportStore
 
 
 class ReviewRequest(Struct, frozen=True, kw_only=True):
@@ -29,6 +30,9 @@ class ReviewRequest(Struct, frozen=True, kw_only=True):
     approval: Report | None = None
     # A pull request's title and text.
     description: str = ""
+    replies: Sequence[ThreadReply] = ()
+    # For the report, from whoever made the request.
+    notes: tuple[str, ...] = ()
     sarif_in: tuple[Path, ...] = ()
     shard: tuple[int, int] | None = None
     # Files in the project that the results will be written to.
@@ -54,6 +58,7 @@ def make_request(
     if shard and not 1 <= shard[0] <= shard[1] <= 1000:
         raise UserError("write a shard like 2/3, with 1 <= I <= N <= 1000.")
     store = ReportStore(find_project(project.environment) if selection.root else project)
+    plan = store.last_plan() if plan == LAST else plan
     resumed, earlier, approval = (store.load(n) if n else None for n in (resume, previous, plan))
     if earlier and previous and project.repository:
         file = store.path_of(previous)
@@ -83,18 +88,22 @@ def change_target(
     commit: str | None = None,
     from_rev: str | None = None,
     to_rev: str | None = None,
+    worktree: bool = False,
 ) -> tuple[Project, Selection]:
     (project := find_project(environment)).require_repository()
     if "" in (commit, from_rev, to_rev):
         raise UserError("a revision is empty. Check the variable that should hold it.")
     if sum(map(bool, (staged, commit, from_rev))) > 1:
         raise UserError("choose one of --staged, --commit and --from.")
+    if worktree and (staged or commit or to_rev):
+        raise UserError("--worktree ends in the working tree. Drop --staged, --commit and --to.")
     if to_rev and not from_rev:
         raise UserError("--to needs --from.")
     return project, Selection(
         mode="staged" if staged else "commit" if commit else "range" if from_rev else "worktree",
         from_rev=from_rev,
         to_rev=commit or to_rev,
+        worktree=worktree and bool(from_rev),
         paths=project.paths_of(paths),
     )
 

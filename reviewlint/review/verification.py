@@ -26,9 +26,9 @@ from reviewlint.review.questions import Questions
 from reviewlint.review.replies import VERIFICATION, Verdict
 
 _DEPTHS: dict[Effort, Depth] = {
-    "low": Depth(2, 2000),
-    "medium": Depth(2, 2000),
-    "high": Depth(3, 4000),
+    "low": Depth(2, 4000),
+    "medium": Depth(2, 4000),
+    "high": Depth(3, 6000),
 }
 _LONGEST_FUNCTION = 60
 _AROUND_EVIDENCE = 4

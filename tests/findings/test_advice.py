@@ -12,7 +12,7 @@ from tests.support.model import finding
 from tests.support.repos import DEFECT, flawed
 from tests.support.secrets import TOKEN
 
-NONE = "no comment is safe here"
+NONE = "run"
 ABOVE, FLUSH = "add on the line above", "add on the line above, unindented"
 END = "add at the end of the line"
 VUE = "<template>\n  <p>{}</p>\n</template>\n"
@@ -100,7 +100,10 @@ def test_advice_suits_the_spot_and_silences_the_finding(repo, run, model):
     repo.write({path: text for path, (text, _) in CASES.items()})
     model.finds(*(finding(path, "RISK") for path in CASES))
     found = {f["path"]: f for f in run.json("check", "--no-filter").findings}
-    advice = {path: re.split(" reviewlint:|: record", f["advice"])[0] for path, f in found.items()}
+    advice = {
+        path: re.split(" reviewlint:|: reviewlint dismiss", f["advice"])[0]
+        for path, f in found.items()
+    }
     assert advice == {path: expected for path, (_, expected) in CASES.items()}
     for path, (text, _) in CASES.items():
         repo.write({path: (edited := followed(text, found[path]))})
@@ -124,7 +127,7 @@ def test_advice_on_a_secret(repo, run):
     assert actions == [ABOVE, FLUSH, NONE, NONE, "add"]
     repo.write({path: followed(text, found[path]) for path, text in files.items()})
     result = run("check")
-    assert result.out.count(f"if it is wrong, {NONE}: record it in a baseline") == 2
+    assert result.out.count(f"if it is wrong, {NONE}: reviewlint dismiss ") == 2
     assert "dismissed: 3 suppressed" in result.out and "# reviewlint" not in result.out
 
 

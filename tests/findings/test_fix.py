@@ -60,7 +60,7 @@ def test_a_single_finding_can_be_chosen_and_moved_code_is_followed(repo, run, re
     repo.write({"app.py": f"import os\n{BEFORE}"})
     assert run("fix", "last", guard["fingerprint"][:8]).code == 0
     assert (repo.root / "app.py").read_text() == f"import os\n{AFTER}"
-    assert "no finding has" in run("fix", "last", "zzz").err
+    assert "no finding is known as" in run("fix", "last", "zzz").err
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ REPOSITORY = "octo/shop"
 NUMBER = 7
 BOT = "github-actions[bot]"
 TOKEN = "test-token"
+PERMISSIONS = {"author": "write", "maintainer": "admin", "outsider": "read"}
 BODY_LIMIT = 65_536
 DENIED = "Resource not accessible by integration"
 
@@ -34,11 +35,24 @@ class Comment:
     # Where a review comment sits, and whether its thread is resolved.
     place: dict = field(default_factory=dict)
     resolved: bool = False
+    # Pairs of a login and a body.
+    replies: list = field(default_factory=list)
 
     @property
     def text(self):
         """Without the marker."""
         return self.body.partition("\n")[2]
+
+    @property
+    def thread_node(self):
+        said = [(self.author, self.body), *self.replies]
+        answers = [{"author": login and {"login": login}, "body": body} for login, body in said]
+        return {
+            "id": f"T{self.id}",
+            "isResolved": self.resolved,
+            "comments": {"nodes": [self.node]},
+            "answers": {"nodes": answers[-50:]},
+        }
 
     @property
     def node(self):
@@ -116,6 +130,8 @@ class Hub(ThreadingHTTPServer):
                 return "query", lambda: self._query(**content)
             case "GET", ["pulls", "7", "files"]:
                 return "files", lambda: self._files(parse_qs(url.query))
+            case "GET", ["collaborators", login, "permission"] if login in PERMISSIONS:
+                return "query", lambda: {"permission": PERMISSIONS[login]}
             case "POST", ["pulls", "7", "reviews"]:
                 return "review", lambda: self._review(**content)
             case "POST", ["issues", "7", "comments"]:
@@ -128,7 +144,8 @@ class Hub(ThreadingHTTPServer):
         named = f"{variables['owner']}/{variables['name']}", variables["number"]
         if named != (REPOSITORY, NUMBER):
             raise _graphql_error("NOT_FOUND", "Could not resolve to a PullRequest")
-        pull = {"headRefOid": self.head} if "headRefOid" in query else self._page(query, variables)
+        pull = {"headRefOid": self.head, "author": {"login": "author"}}
+        pull = self._page(query, variables) if "first" in variables else pull
         return {"data": {"repository": {"pullRequest": pull}}}
 
     def _page(self, query, variables):
@@ -137,10 +154,7 @@ class Hub(ThreadingHTTPServer):
         name, nodes = "comments", [comment.node for comment in self.comments]
         if "reviewThreads" in query:
             name = "reviewThreads"
-            nodes = [
-                {"id": f"T{t.id}", "isResolved": t.resolved, "comments": {"nodes": [t.node]}}
-                for t in self.threads
-            ]
+            nodes = [thread.thread_node for thread in self.threads]
         start = int(variables["after"] or 0)
         end = start + variables["first"]
         info = {"hasNextPage": end < len(nodes), "endCursor": str(end)}

@@ -34,6 +34,7 @@ def test_one_review_holds_the_comments_and_their_suggestions(push, hub, model):
     ]
     assert hub.threads[0].text == (
         "**high** `review/bug` (blocking)<br>This divides by zero when the list is empty.\n\n"
+        "<sub>Finding `042d76c3`. If it is wrong, reply `/reviewlint dismiss REASON`.</sub>\n\n"
         "````suggestion\n    return mean(items)  # ```\n````"
     )
 
@@ -62,7 +63,7 @@ def test_a_comment_keeps_its_title_and_evidence_once_resolved(publish_with, push
     model.finds()
     assert "1 resolved" in push({"app.py": GUARDED}).out
     assert thread.text.startswith("**Resolved**")
-    assert thread.text.endswith(opened)
+    assert thread.text.endswith(opened.partition("\n\n<sub>")[0])
 
 
 def test_evidence_gives_way_to_the_size_limit_of_a_comment(publish_with, hub):
@@ -229,8 +230,10 @@ def test_a_suggestion_with_a_masked_secret_is_not_offered(push, hub, model):
 def test_model_text_cannot_mention_or_load(push, hub, model):
     model.finds(ZERO_DIVISION | {"content": "Ask @octocat.\n![x](https://example.invalid/x.png)"})
     push({"app.py": AVERAGE})
-    assert hub.threads[0].text.endswith(
-        "Ask @\u200boctocat.<br>!\\[x\\](https:\u200b//example.invalid/x.png)"
+    assert (
+        hub.threads[0]
+        .text.partition("\n\n<sub>")[0]
+        .endswith("Ask @\u200boctocat.<br>!\\[x\\](https:\u200b//example.invalid/x.png)")
     )
 
 

@@ -26,7 +26,7 @@ def again(run, *args, **options):
 def test_text_shows_the_title_the_frame_the_content_and_the_evidence(run):
     assert rendered(run, "text", proven()).startswith(
         "high[review/bug]: An empty cart crashes\n"
-        "  --> app.py:3\n"
+        "  --> app.py:3 [f1]\n"
         "   |\n"
         " 3 |     return a / b\n"
         "   |     ^^^^^^^^^^^^\n"

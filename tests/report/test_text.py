@@ -20,7 +20,7 @@ def test_a_finding_reads_like_a_compilers_diagnostic(repo, run, model):
     out = re.sub(r"last \w{8}", "last ID", run("check").out)
     assert out.startswith(
         "high[review/bug]: This divides by zero when the list is empty.\n"
-        " --> app.py:2\n"
+        " --> app.py:2 [fbb93587]\n"
         "  |\n"
         "2 |     ratio = total / count\n"
         "  |     ^^^^^^^^^^^^^^^^^^^^^\n"

@@ -25,6 +25,7 @@ from reviewlint.core.report import Report
 from reviewlint.core.secrets import mask
 from reviewlint.forge.github.client import GitHubClient
 from reviewlint.forge.github.pull_request import PullRequest
+from reviewlint.forge.overruling import Overrulings, read_overrulings
 from reviewlint.forge.protocol import Forbidden
 from reviewlint.forge.publishing import Publication
 from reviewlint.git.repository import find_project
@@ -36,8 +37,8 @@ from reviewlint.report.store import ReportStore
 _FILES = {"json": "json", "sarif": "sarif", "markdown": "md"}
 # Options that the Action sets itself, or that would leave it without a whole report.
 _RESERVED = {
-    *("staged", "commit", "from_rev", "to_rev", "config_from", "previous", "resume"),
-    *("shard", "detach", "preview", "format", "output"),
+    *("staged", "commit", "from_rev", "to_rev", "worktree", "config_from", "previous", "resume"),
+    *("shard", "detach", "preview", "format", "output", "pr"),
 }
 
 
@@ -63,6 +64,10 @@ def prepare(step: Step) -> int:
                 "a scan takes its policy from the checkout, which this event's change can edit. "
                 "Use `scan` on push, schedule or workflow_dispatch."
             )
+        overrulings = Overrulings()
+        if inputs.comments and event.pull_request:
+            overrulings = read_overrulings(lambda: _pull_request(step))
+        write_atomically(state.overrulings_file, msgspec.json.encode(overrulings))
         step.set_outputs(
             ready=True, root=project.root, cache=inputs.cache, key=state.name, kept=state.kept
         )
@@ -103,15 +108,12 @@ def review(step: Step) -> int:
 @click.pass_obj
 def comment(step: Step) -> int:
     """Publish the report. A failure is a warning, since the verdict is the review's."""
-    event, inputs, environment, state = _given(step)
-    assert event.pull_request
+    _, inputs, environment, state = _given(step)
     try:
         report = ReportStore(project := find_project(environment)).load(
             str(state.report_file("json"))
         )
-        client = GitHubClient(inputs.github_token, environment)
-        pull = PullRequest(client, step.variable("GITHUB_REPOSITORY"), event.pull_request.number)
-        publication = Publication(report, pull, project, inputs.label)
+        publication = Publication(report, _pull_request(step), project, inputs.label)
         say(publication.run())
         warnings = publication.warnings
     except Forbidden as error:
@@ -138,13 +140,20 @@ def _given(step: Step) -> tuple[WorkflowEvent, Inputs, Environment, ActionState]
     return event, inputs, environment, ActionState(event, inputs, step)
 
 
+def _pull_request(step: Step) -> PullRequest:
+    event, inputs, environment, _ = _given(step)
+    assert event.pull_request
+    client = GitHubClient(inputs.github_token, environment)
+    return PullRequest(client, step.variable("GITHUB_REPOSITORY"), event.pull_request.number)
+
+
 def _options(inputs: Inputs) -> dict[str, Any]:
     """`args` is a command line of `check` or `scan`, and wins over the other inputs."""
     parser = scan.command if inputs.scan else check.command
     given: dict[str, Any] = {"default_map": inputs.settings, "help_option_names": []}
     options = parser.make_context(parser.name, inputs.arguments, **given).params
     for option in parser.params:
-        if option.name in _RESERVED and options[option.name]:
+        if option.name in _RESERVED and options.get(option.name):
             raise UserError(f"the Action does not take {option.opts[-1]}. Remove it from `args`.")
     return options
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from reviewlint.cli.options import change_options, detach_options
 from reviewlint.cli.running import change_request, run_request
@@ -12,9 +13,23 @@ from reviewlint.core.environment import Environment
 @click.command("check")
 @change_options
 @detach_options
+@click.option(
+    "--pr",
+    type=click.IntRange(min=1),
+    metavar="NUMBER",
+    help="Honour the dismissals in this pull request's threads.",
+)
 def command(**options: Any) -> int:
     """Review a change, and gate on it.
 
     By default that is the working tree, untracked files included. PATHS narrow it.
     """
-    return run_request(change_request(Environment.of_process(), options), options)
+    request = change_request(environment := Environment.of_process(), options)
+    if options["pr"]:
+        from reviewlint.cli.pull_requests import connect
+        from reviewlint.forge.overruling import read_overrulings
+
+        pull = connect(environment, None, options["pr"])
+        found = read_overrulings(lambda: pull)
+        request = replace(request, replies=found.replies, notes=tuple(found.notes))
+    return run_request(request, options)

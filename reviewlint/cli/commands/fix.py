@@ -6,7 +6,7 @@ from difflib import unified_diff
 import click
 
 from reviewlint.cli.exit_codes import FINDINGS, PASSED
-from reviewlint.cli.running import here
+from reviewlint.cli.running import here, report_and_handles
 from reviewlint.cli.terminal import say, show_patch, warn
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Finding
@@ -15,27 +15,27 @@ from reviewlint.core.text import count, shown_path
 from reviewlint.findings.fixing import FileFix, prepare_fix
 from reviewlint.findings.handles import chosen_findings
 from reviewlint.history.reviewed_files import project_of
-from reviewlint.report.store import ReportStore
 from reviewlint.report.summary import place_of
 
 
 @click.command("fix")
-@click.argument("report")
-@click.argument("fingerprints", nargs=-1)
-@click.option("--only", multiple=True, metavar="FINGERPRINT", help="The same as an argument.")
+@click.argument("words", nargs=-1, required=True, metavar="[REPORT] [FINDING]...")
+@click.option("--only", multiple=True, metavar="FINDING", help="The same as an argument.")
 @click.option("--diff", is_flag=True, help="Show the fixes, and change nothing.")
-def command(report: str, fingerprints: tuple[str, ...], only: tuple[str, ...], diff: bool) -> int:
+def command(words: tuple[str, ...], only: tuple[str, ...], diff: bool) -> int:
     """Apply a report's suggested fixes to the files on disk.
 
-    FINGERPRINTS, or their first few characters, choose single findings. Exits 1 if a fix had to
-    be skipped.
+    A FINDING is a handle or PATH:LINE, in the last report unless you name another. `fix last`
+    applies all. Exits 1 if a fix had to be skipped.
     """
-    loaded = ReportStore(project := here()).load(report)
+    loaded, handles = report_and_handles(project := here(), words)
     root = project_of(loaded, project, must_be_here=True).root
-    named = fingerprints + only
+    named = (*handles, *only)
     by_path: dict[str, list[Finding]] = defaultdict(list)
     skipped, applied = [], 0
-    for finding in chosen_findings(loaded.findings, named) if named else loaded.findings:
+    for finding in (
+        chosen_findings(loaded.findings, named, project.path_of) if named else loaded.findings
+    ):
         if finding.path and finding.suggestion_code:
             by_path[finding.path].append(finding)
         elif named or finding.suggestion_withheld:

@@ -2,14 +2,10 @@
 
 import click
 
-from reviewlint.action.event import read_event
 from reviewlint.cli.exit_codes import PASSED
+from reviewlint.cli.pull_requests import connect
 from reviewlint.cli.running import here
 from reviewlint.cli.terminal import emit, say, warn
-from reviewlint.core.environment import Environment
-from reviewlint.core.errors import UserError
-from reviewlint.forge.github.client import GitHubClient
-from reviewlint.forge.github.pull_request import PullRequest
 from reviewlint.forge.protocol import Forbidden
 from reviewlint.forge.publishing import Publication
 from reviewlint.report.formats import render
@@ -20,8 +16,6 @@ from reviewlint.report.store import ReportStore
 @click.argument("report")
 @click.option(
     "--repo",
-    envvar="GITHUB_REPOSITORY",
-    default="",
     metavar="OWNER/NAME",
     help="The repository. [default: GITHUB_REPOSITORY]",
 )
@@ -34,15 +28,13 @@ from reviewlint.report.store import ReportStore
 @click.option(
     "--label", default="", metavar="NAME", help="Keeps two reviews of one pull request apart."
 )
-def command(report: str, repo: str, pr: int | None, label: str) -> int:
+def command(report: str, repo: str | None, pr: int | None, label: str) -> int:
     """Post a report to a GitHub pull request.
 
     The token comes from GITHUB_TOKEN or GH_TOKEN. This does not gate: `check` and `merge` do.
     """
     loaded = ReportStore(project := here()).load(report)
-    environment = project.environment
-    token = (environment.get("GITHUB_TOKEN") or environment.get("GH_TOKEN")).strip()
-    pull = PullRequest(GitHubClient(token, environment), repo, pr or _number_in_event(environment))
+    pull = connect(project.environment, repo, pr)
     publication = Publication(loaded, pull, project, label)
     try:
         say(publication.run())
@@ -51,9 +43,3 @@ def command(report: str, repo: str, pr: int | None, label: str) -> int:
         emit(render(loaded, "github"))
     warn(*(f"note: {warning}" for warning in publication.warnings))
     return PASSED
-
-
-def _number_in_event(environment: Environment) -> int:
-    if pull := read_event(environment).pull_request:
-        return pull.number
-    raise UserError("no pull request is named. Pass --pr NUMBER.")

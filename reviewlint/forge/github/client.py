@@ -12,7 +12,7 @@ from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.http import HttpClient, Response, TransportError, advice_on
 from reviewlint.core.text import decode, one_line
-from reviewlint.forge.protocol import Forbidden, Outage, Unprocessable
+from reviewlint.forge.protocol import Forbidden, NotFound, Outage, Unprocessable
 
 _CONNECT_SECONDS = 10.0
 _REQUEST_SECONDS = 60.0
@@ -135,4 +135,4 @@ def _refusal(response: Response, answer: Any) -> UserError:
     if response.status == 422:
         return Unprocessable(problem)
     cure = "the token" if response.status == 401 else "GITHUB_API_URL and the repository's name"
-    return UserError(f"{problem} Check {cure}.")
+    return (NotFound if response.status == 404 else UserError)(f"{problem} Check {cure}.")

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from reviewlint.core.errors import UserError
 from reviewlint.forge.github.client import GitHubClient, TooLarge
-from reviewlint.forge.protocol import Comment, InlineComment, Thread
+from reviewlint.forge.protocol import Comment, InlineComment, NotFound, Remark, Thread
 from reviewlint.report.markup import fenced
 
 _PAGE = 100
@@ -19,7 +20,8 @@ _QUERY = """query($owner: String!, $name: String!, $number: Int!%s) {
 _PAGING = ", $first: Int!, $after: String"
 _CONNECTION = "%s(first: $first, after: $after) { nodes { %s } pageInfo { hasNextPage endCursor } }"
 _COMMENT = "fullDatabaseId body viewerDidAuthor"
-_THREAD = f"id isResolved comments(first: 1) {{ nodes {{ {_COMMENT} }} }}"
+_ANSWERS = "answers: comments(last: 50) { nodes { body author { login } } }"
+_THREAD = f"id isResolved comments(first: 1) {{ nodes {{ {_COMMENT} }} }} {_ANSWERS}"
 _MUTATION = "mutation($id: ID!) { %s(input: {threadId: $id}) { thread { id } } }"
 _HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -43,13 +45,26 @@ class PullRequest:
     def head(self) -> str:
         return str(self._query(_QUERY % ("", "headRefOid"))["headRefOid"])
 
+    def author(self) -> str:
+        return _login(self._query(_QUERY % ("", "author { login }")))
+
+    def may_write(self, user: str) -> bool:
+        """A comment's `authorAssociation` describes a relationship, and not a permission."""
+        try:
+            answer = self._client.get(
+                f"{self._repository}/collaborators/{quote(user, safe='')}/permission"
+            )
+        except NotFound:
+            return False
+        return answer["permission"] in ("admin", "write")
+
     def own_comments(self) -> list[Comment]:
         nodes = self._nodes("comments", _COMMENT)
         return [_comment(node) for node in nodes if node["viewerDidAuthor"]]
 
     def own_threads(self) -> list[Thread]:
         return [
-            Thread(node["id"], node["isResolved"], _comment(opening))
+            Thread(node["id"], node["isResolved"], _comment(opening), _answers(node))
             for node in self._nodes("reviewThreads", _THREAD)
             for opening in node["comments"]["nodes"]
             if opening["viewerDidAuthor"]
@@ -117,6 +132,15 @@ class PullRequest:
 
 def _comment(node: Mapping[str, Any]) -> Comment:
     return Comment(str(node["fullDatabaseId"]), node["body"])
+
+
+def _answers(thread: Mapping[str, Any]) -> list[Remark]:
+    return [Remark(_login(node), node["body"]) for node in thread["answers"]["nodes"] if node]
+
+
+def _login(node: Mapping[str, Any]) -> str:
+    """Empty once the account is deleted."""
+    return str((node["author"] or {}).get("login", ""))
 
 
 def _as_posted(comment: InlineComment) -> dict[str, object]:

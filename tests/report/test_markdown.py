@@ -54,7 +54,7 @@ def test_a_whole_report(run):
         "**high** `review/bug` (blocking) at `app.py:3` (`f1`)<br>`b` may be 0.<br>Guard it.",
         "```diff\n-    return a / b\n+    return a / (b or 1)\n```",
         "### New suppressions",
-        "**high** `review/bug` at `b.py:3` (`f1`)<br>This divides by zero.<br>(suppressed: safe)",
+        "**high** `review/bug` at `b.py:3` (`f1-2`)<br>This divides by zero.<br>(suppressed: safe)",
         "```diff\n     return a / b\n```",
         "<details><summary>Skipped (1)</summary>",
         "- `x.png`: binary",

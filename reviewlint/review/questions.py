@@ -49,7 +49,7 @@ _OTHER_FILES = 15
 _SPARE_TOKENS = 120
 _LISTED_FINDINGS = 40
 # Enclosing functions may take as much as the hunks do, within these bounds.
-_CONTEXT_TOKENS: dict[Effort, range] = {"low": range(1500, 4000), "high": range(3000, 8000)}
+_CONTEXT_TOKENS: dict[Effort, range] = {"low": range(1200, 4000), "high": range(3000, 8000)}
 _REFERENCE_TOKENS = 2500
 _PROPOSAL_TOKENS = 12_000
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")

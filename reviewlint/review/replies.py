@@ -24,7 +24,7 @@ from reviewlint.llm.contract import (
 )
 
 _EVIDENCE = 5
-_SUSPICIONS = 12
+_SUSPICIONS = 20
 _TITLE_LENGTH = 100
 _REASON_LENGTH = 200
 _CONTENT_LENGTH = 4000

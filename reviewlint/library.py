@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
 from reviewlint import api
+from reviewlint.config.settings import ReasoningEffort
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.levels import Effort, FailOn
@@ -23,10 +24,13 @@ class Options(TypedDict, total=False):
     model: str
     base_url: str
     api_key_env: str
+    api_key_command: str
+    headers: Mapping[str, str]
     command: str
     cache_dir: StrPath
     config_from: Literal["base", "head"]
     effort: Effort
+    reasoning_effort: ReasoningEffort
     profile: StrPath
     rule: Sequence[StrPath]
     exclude: Sequence[str]
@@ -41,6 +45,7 @@ class Options(TypedDict, total=False):
     no_cache: bool
     max_tokens: int
     budget: int
+    max_cost: float
     concurrency: int
     timeout: float
     deadline: float

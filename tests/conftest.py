@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from reviewlint.llm import patience
 from tests.support.command import Command
 from tests.support.model import Model
 from tests.support.repos import start
@@ -26,6 +27,12 @@ def model(run):
     run.env |= server.env
     yield server
     server.close()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """An outage is given up on after three attempts, in this process."""
+    monkeypatch.setattr(patience, "OUTAGE_SECONDS", 1.7)
 
 
 def pytest_configure():

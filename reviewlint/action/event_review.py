@@ -14,7 +14,7 @@ from reviewlint.action.state import ActionState
 from reviewlint.config.layers import user_settings
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Report
-from reviewlint.engines.apis.api_engine import MissingKey
+from reviewlint.engines.apis.credentials import MissingKey
 from reviewlint.engines.registry import BUILTIN, ENGINES
 from reviewlint.forge.overruling import Overrulings
 from reviewlint.review.planning import Plan
@@ -95,7 +95,11 @@ def _with_key(request: ReviewRequest, key: str) -> tuple[ReviewRequest, str | No
     if key and variable:
         project = replace(request.project, environment=replace(environment, keys={variable: key}))
         return replace(request, project=project), None
-    return request, variable if variable and not environment.get(variable).strip() else None
+    has_key = (
+        settings.api_key_command or settings.headers or environment.get(variable or "").strip()
+    )
+    has_token = engine == "anthropic" and environment.get("ANTHROPIC_AUTH_TOKEN").strip()
+    return request, None if has_key or has_token else variable
 
 
 def _key_advice(event: WorkflowEvent) -> str:

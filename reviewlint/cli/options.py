@@ -73,12 +73,16 @@ engine_options = combined(
     _option("--model", "NAME", "The engine's model."),
     _option("--base-url", "URL", "Where an API engine sends its requests."),
     _option("--api-key-env", "NAME", "The variable that holds an API engine's key."),
+    _option("--api-key-command", "TEXT", "A program that prints an API engine's key."),
+    _option("--headers", "'NAME: VALUE'", "Send this header too.", multiple=True),
     _option("--command", "TEXT", "The program of the `command` engine."),
 )
 request_options = combined(
     _option("--max-tokens", "N", "Input tokens per request. " + _default("max_tokens")),
     _option("--budget", "N", "Uncached input tokens per run. " + _default("budget")),
-    _option("--concurrency", "N", "Requests at a time. " + _default("concurrency")),
+    _option("--max-cost", "DOLLARS", "What a run may cost."),
+    _option("--reasoning-effort", "LEVEL", "How long the model thinks. [default: as --effort]"),
+    _option("--concurrency", "N", "The most requests at a time. [default: 32 for an API, else 8]"),
     _option("--timeout", "SECONDS", "Limit for one request. " + _default("timeout")),
     _option("--deadline", "SECONDS", "Limit for all requests together."),
     _switch("--no-cache", "Look afresh, and remember nothing."),

@@ -7,7 +7,7 @@ import click
 from reviewlint import api
 from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.output import write_output
-from reviewlint.core.text import count, inert, one_line, shown_path
+from reviewlint.core.text import count, dollars, inert, one_line, shown_path
 from reviewlint.report.json_format import as_json
 from reviewlint.report.summary import design_lines
 from reviewlint.review.preview import Preview
@@ -44,9 +44,10 @@ def _lines(preview: Preview) -> list[str]:
         if preview.estimated_tokens > preview.budget
         else ""
     )
+    cost = f" ({dollars(preview.estimated_cost)})" if preview.estimated_cost else ""
     lines.append(
         f"{count(len(files) - len(left_out), 'file')} selected, {len(left_out):,} left out; "
         f"{count(len(preview.groups), 'group')}; about {preview.estimated_tokens:,} input tokens "
-        f"in a model's first round{over}; engine {preview.engine}. No model was asked."
+        f"in a model's first round{cost}{over}; engine {preview.engine}. No model was asked."
     )
     return lines

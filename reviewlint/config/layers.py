@@ -1,5 +1,6 @@
 """Combine settings: flags, then variables, then the repository's file, then the user's."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -106,6 +107,8 @@ def combine(*layers: Layer) -> Settings:
         saved = layer.values if layer.tree and chosen else saved
         for name, value in layer.values.items():
             values[name] = {**values.get(name, {}), **value} if name == _TABLE else value
+    if values.get("engine", "").lower() == "handoff" and "model" not in layers[0].values:
+        values.pop("model", None)  # it was named for some other engine
     return msgspec.convert(values, Settings)
 
 
@@ -139,6 +142,13 @@ def _validated(table: Any, where: str) -> dict[str, Any]:
     """The settings that `table` holds, checked and in their proper types."""
     settings = to_record(table, Settings, where)
     check_globs(settings.exclude, where)
+    for name, text in settings.headers.items():
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(
+            r"[!-~]([ -~]*[!-~])?", text
+        ):
+            raise UserError(
+                f"{where}: one of `headers` is empty, or has odd characters. Correct it."
+            )
     values = {key_name(key): value for key, value in table.items()}
     given = {name: getattr(settings, name) for name in values}
     if _TABLE in given:

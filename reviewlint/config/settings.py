@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from reviewlint.core.levels import Effort, FailOn
 
 Format = Literal["text", "json", "sarif", "github", "markdown", "gitlab"]
+ReasoningEffort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
@@ -45,11 +46,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    api_key_command: str | None = None
+    headers: dict[str, str] = {}
     command: str | None = None
     cache_dir: str | None = None
     config_from: Literal["base", "head"] = "base"
 
     effort: Effort = "medium"
+    reasoning_effort: ReasoningEffort | None = None
     profile: str | None = None
     rule: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -64,15 +68,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     no_cache: bool = False
     max_tokens: Annotated[int, Meta(ge=1000)] = 32_000
     budget: Positive = 1_000_000
-    concurrency: Annotated[int, Meta(ge=1, le=256)] = 8
-    timeout: Seconds = 300.0
+    max_cost: Annotated[float, Meta(gt=0)] | None = None
+    concurrency: Annotated[int, Meta(ge=1, le=256)] | None = None
+    timeout: Seconds = 600.0
     deadline: Seconds | None = None
     format: Format = "text"
     audience: Literal["human", "agent"] = "human"
     auto_design_review: AutoDesignReview = AutoDesignReview()
 
 
-ENGINE_DETAILS = ("model", "base_url", "api_key_env")
+ENGINE_DETAILS = ("model", "base_url", "api_key_env", "api_key_command", "headers")
 # A repository sets policy. These say where code goes, or whose policy counts: the user's to set.
 USER_ONLY = frozenset(
     {

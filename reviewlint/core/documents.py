@@ -48,6 +48,12 @@ def _tidy(value: object, expected: object, where: str, key: str) -> object:
     if origin is tuple:
         items = value if isinstance(value, list | tuple) else [value]
         return [_tidy(item, arguments[0], where, f"{key}[{n}]") for n, item in enumerate(items)]
+    if origin is dict and isinstance(value, str | list | tuple):
+        lines = value.strip().splitlines() if isinstance(value, str) else map(str, value)
+        pairs = [line.partition(":") for line in lines if line.strip()]
+        if not all(colon for _, colon, _ in pairs):
+            raise UserError(f"{where}: write each of `{key}` like `Name: value`.")
+        return {name.strip(): text.strip() for name, _, text in pairs}
     if isinstance(expected, type) and issubclass(expected, msgspec.Struct):
         return _tidy_fields(value, expected, where, key) if isinstance(value, dict) else value
     if expected is bool and isinstance(value, str):

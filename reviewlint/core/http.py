@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from ipaddress import ip_address
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -26,16 +27,26 @@ class TransportError(Exception):
     def __init__(self, kind: Breakdown, message: str) -> None:
         super().__init__(message)
         self.kind = kind
+        # The server had begun to stream its answer.
+        self.had_begun = False
 
 
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+    # If the answer is a stream: the data of its events, and the monotonic time of the first.
+    events: list[str] | None = None
+    begun: float | None = None
 
 
-# What the thread that does the work tells the one that waits. None: the connection stands.
-_Events = SimpleQueue[Response | Exception | None]
+# What the thread that waits is told. "turn": another exchange has ended.
+_Events = SimpleQueue[Response | Exception | Literal["connected", "begun", "turn"]]
+# Each token of a stream comes in an envelope.
+_STREAM_BYTES = 16 * REPLY_BYTES
+# Gateways drop a connection that is silent for two minutes, as it is while a model thinks.
+_KEEPALIVE_SECONDS = 60
+_LONGEST_QUEUE = 32
 
 
 class HttpClient:
@@ -56,7 +67,10 @@ class HttpClient:
         timeout: float,
         method: str | None = None,
     ) -> Response:
-        """By default POST `body`, or GET if there is none."""
+        """By default POST `body`, or GET if there is none.
+
+        Time spent in the server's queue, behind this client's other requests, does not count.
+        """
         method = method or ("GET" if body is None else "POST")
         host = host_of(url)
         events: _Events = SimpleQueue()
@@ -66,22 +80,29 @@ class HttpClient:
             client = self._client = self._client or _new_client(url)
             self._waiting.add(events)
             self._in_flight += 1
-        deadline = time.monotonic() + timeout
-        exchange = (client, method, url, headers, body, deadline, events)
+        ahead, deadline = _LONGEST_QUEUE, time.monotonic() + timeout
+        exchange = (client, method, url, headers, body, timeout * (ahead + 2), events)
         threading.Thread(target=self._exchange, args=exchange, daemon=True).start()
-        connected = False
+        connected = begun = False
+        until = min(deadline, time.monotonic() + self._connect_timeout)
         try:
-            event = events.get(timeout=min(timeout, self._connect_timeout))
-            while event is None:
-                connected = True
-                event = events.get(timeout=max(0.0, deadline - time.monotonic()))
+            while isinstance(event := events.get(timeout=max(0.0, until - time.monotonic())), str):
+                if event == "turn" and ahead and not begun:
+                    ahead, deadline = ahead - 1, time.monotonic() + timeout
+                connected, begun = connected or event == "connected", begun or event == "begun"
+                until = deadline if connected else until
         except Empty:
             event = TimeoutError()
         finally:
             with self._lock:
                 self._waiting.discard(events)
         if isinstance(event, Exception):
-            raise _transport_error(event, host, timeout, connected)
+            error = _transport_error(event, host, timeout, connected)
+            error.had_begun = begun
+            raise error
+        with self._lock:
+            for other in self._waiting if event.status == 200 else ():
+                other.put("turn")
         return event
 
     def close(self) -> None:
@@ -109,16 +130,17 @@ class HttpClient:
         url: str,
         headers: Mapping[str, str],
         body: bytes | None,
-        deadline: float,
+        patience: float,
         events: _Events,
     ) -> None:
         def trace(event: str, details: dict[str, Any]) -> None:
             if event.endswith(("connect_tcp.complete", "start_tls.complete")):
                 self._sockets.append(details["return_value"].get_extra_info("socket"))
+                _keep_alive(self._sockets[-1])
             if event.endswith("send_request_headers.started"):
                 if self._cancelled:
                     raise _cancelled()
-                events.put(None)
+                events.put("connected")
 
         try:
             with client.stream(
@@ -126,22 +148,64 @@ class HttpClient:
                 url,
                 headers=headers,
                 content=body,
-                timeout=deadline - time.monotonic() + 1,
+                timeout=patience,
                 extensions={"trace": trace},
             ) as response:
-                received = bytearray()
-                for chunk in response.iter_bytes():
-                    received += chunk
-                    if time.monotonic() > deadline:
-                        raise TimeoutError
-                    if len(received) > REPLY_BYTES:
-                        limit = f"the reply is over the limit of {REPLY_BYTES // MIB} MiB"
-                        raise TransportError("too large", limit)
-            events.put(Response(response.status_code, response.headers, bytes(received)))
+                answer = self._received(response, events)
+            events.put(answer)
         except Exception as error:
             events.put(error)
         finally:
             self._close_if_idle(finished=1)
+
+    def _received(self, response: "httpx2.Response", events: _Events) -> Response:
+        from httpx2 import EventSource
+
+        def check(limit: int) -> None:
+            if events not in self._waiting:
+                raise TimeoutError
+            if size > limit:
+                raise TransportError(
+                    "too large", f"the reply is over the limit of {limit // MIB} MiB"
+                )
+
+        status, headers, size = response.status_code, response.headers, 0
+        if status == 200 and headers.get("content-type", "").lower().startswith(
+            "text/event-stream"
+        ):
+            data, begun = list[str](), None
+            for event in EventSource(response, REPLY_BYTES):
+                if begun is None:
+                    begun = time.monotonic()
+                    events.put("begun")
+                data.append(event.data)
+                size += len(event.data) + 1
+                check(_STREAM_BYTES)
+            return Response(status, headers, b"", data, begun)
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            body += chunk
+            size = len(body)
+            check(REPLY_BYTES)
+        return Response(status, headers, bytes(body))
+
+
+def _keep_alive(connection: "socket") -> None:
+    import socket
+
+    with suppress(OSError, KeyError):
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        # macOS has another name for it.
+        idle = getattr(socket, "TCP_KEEPIDLE", None) or vars(socket)["TCP_KEEPALIVE"]
+        connection.setsockopt(socket.IPPROTO_TCP, idle, _KEEPALIVE_SECONDS)
+
+
+def is_local(url: str) -> bool:
+    """Whether it names a machine of the user's own, as far as that shows without a look-up."""
+    parts = urlsplit(url)
+    with suppress(ValueError):
+        return not ip_address(parts.hostname or "").is_global
+    return parts.scheme == "http" or "." not in (parts.hostname or "")
 
 
 def host_of(url: str) -> str:
@@ -163,7 +227,9 @@ def _new_client(url: str) -> "httpx2.Client":
         raise TransportError("set-up", f"cannot set up HTTP: {error}. {cure}") from None
 
 
-def _transport_error(error: Exception, host: str, timeout: float, connected: bool) -> Exception:
+def _transport_error(
+    error: Exception, host: str, timeout: float, connected: bool
+) -> TransportError:
     if isinstance(error, TransportError):
         return error
     cause = str(error) or "no answer"

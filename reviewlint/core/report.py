@@ -1,8 +1,10 @@
 """The JSON report: the one stored format, from which every other is rendered."""
 
-from typing import Any, Literal
+from operator import add
+from typing import Literal
 
 from msgspec import Struct, field
+from msgspec.structs import astuple, replace
 
 from reviewlint.core.levels import Category, Confidence, Effort, FailOn, Severity
 
@@ -183,9 +185,14 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
     # The part of `input_tokens` that the provider read from its prompt cache.
     cached_input_tokens: int = 0
+    # In US dollars. None unless the price of every token is known.
+    cost: float | None = None
 
     def __add__(self, other: "Usage") -> "Usage":
-        return Usage(*(getattr(self, f) + getattr(other, f) for f in self.__struct_fields__))
+        *counts, _ = map(add, astuple(replace(self, cost=0)), astuple(replace(other, cost=0)))
+        costs = [one.cost for one in (self, other) if one.input_tokens or one.cost]
+        known = [cost for cost in costs if cost is not None]
+        return replace(Usage(*counts), cost=sum(known) if costs and known == costs else None)
 
 
 class PendingRequest(Struct, frozen=True):
@@ -232,7 +239,7 @@ class Report(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The failed files that only wait for a pending request.
     waiting: tuple[str, ...] = ()
     # What --previous needs in order to ask only about what is new. Its form is private.
-    memory: dict[str, Any] = {}
+    memory: dict[str, str] = {}
 
     @property
     def failed_files(self) -> list[FileResult]:

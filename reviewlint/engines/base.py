@@ -1,5 +1,6 @@
 """What every engine takes, returns and raises."""
 
+from collections.abc import Mapping
 from enum import Enum
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -20,10 +21,14 @@ class EngineOptions(Struct, frozen=True, kw_only=True):
     model: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    api_key_command: str | None = None
+    headers: Mapping[str, str] = {}
     command: str | None = None
     connect_timeout: float = 10.0
     # Where `handoff` keeps requests and answers; None outside a repository.
     state_dir: Path | None = None
+    reasoning_effort: str = "medium"
+    reasoning_is_chosen: bool = False
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -37,6 +42,16 @@ class Request(Struct, frozen=True, kw_only=True):
     schema: dict[str, Any]
     # The one key that a reply must have, such as "findings".
     schema_name: str
+    # Whether a later request may start with all of this one, or at least with its system text.
+    may_continue: bool = False
+    shares_system: bool = False
+
+    @property
+    def cache_marks(self) -> set[int]:
+        """The messages that end a prefix to read or write; -1 is the system text."""
+        last = len(self.messages) - 1
+        written = {-1, last} if self.may_continue else {-1} if self.shares_system else set()
+        return written | ({last - 2} if last else set())
 
     @property
     def prompt(self) -> str:
@@ -59,12 +74,18 @@ class Reply(Struct, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
+    cost: float | None = None
+    # The part of `input_tokens` that was written to the provider's cache.
+    written_tokens: int = 0
+    # The monotonic time at which the answer began to arrive, if it was streamed.
+    begun: float | None = None
 
 
 class Failure(Enum):
     """Why a request failed, which decides what the pipeline does next."""
 
-    OUTAGE = "429, 5xx or a broken connection: retry"
+    RATE_LIMIT = "too many requests or tokens: every worker pauses"
+    OUTAGE = "5xx or a broken connection: retry"
     TIMEOUT = "no reply in time: retry once"
     UNREACHABLE = "no connection at all: retry briefly, then stop the run"
     FATAL = "a bad key, billing, an unknown model or an unusable CLI: stop the run"
@@ -77,7 +98,7 @@ class Failure(Enum):
 
     @property
     def is_outage(self) -> bool:
-        return self in (Failure.OUTAGE, Failure.TIMEOUT, Failure.UNREACHABLE)
+        return self in (Failure.RATE_LIMIT, Failure.OUTAGE, Failure.TIMEOUT, Failure.UNREACHABLE)
 
 
 class EngineError(Exception):
@@ -91,6 +112,7 @@ class EngineError(Exception):
         retry_after: float | None = None,
         spent: Reply | None = None,
         pending: PendingRequest | None = None,
+        was_answering: bool = False,
     ) -> None:
         super().__init__(one_line(mask(message[:10_000]), 500))
         self.failure = failure
@@ -98,6 +120,8 @@ class EngineError(Exception):
         # Tokens that were paid for all the same.
         self.spent = spent
         self.pending = pending
+        # The provider was not down: it was at work, or it asked for patience.
+        self.was_up = was_answering or failure is Failure.RATE_LIMIT
 
 
 class Engine(Protocol):

@@ -9,37 +9,47 @@ _LOGIN = (
     r"not (?:logged in|authenticated)|/login|log ?in again|sign in again|unauthori[sz]ed"
     r"|authenticat|auth method|api.?key|credential|missing environment variable|refresh token"
 )
-_PAUSE = r"(?:retry|try again) in (\d+(?:\.\d+)?) ?s"
+_SPAN = r"(\d+(?:\.\d+)?) ?(ms|milli|h|m|s)"
+_PAUSE = rf"(?:retry|try again) (?:in|after) ((?:{_SPAN})+)"
+_SECONDS = {"ms": 0.001, "milli": 0.001, "s": 1, "m": 60, "h": 3600}
 _TOO_OLD = (
     r"(?:unknown|unexpected|unrecognized) (?:option|argument|feature flag|subcommand)"
     r"|invalid values:|allowed choices are"
     # OpenCode prints just its usage.
     r"|^opencode \w+ \["
 )
-# These say more than a status does: a spent quota is a 429, and some servers' overflow a 500.
-_BEFORE_STATUS = {
-    # A limit that lifts in seconds, though its message may well mention billing.
-    Failure.OUTAGE: _PAUSE,
+# An error's code says more than its status: a spent quota is a 429, and an overflow may be a 500.
+_CODES = {
     Failure.TOO_LONG: (
-        r"max_output_tokens|max_tokens_exceeded|is too long|context.(?:window|length|size)"
-        r"|ContextOverflow|exceeds the maximum (?:length|number of tokens)"
-        r"|maximum model length"
+        r"context_length_exceeded|exceed_context_size_error|request_too_large|max_output_tokens"
+        r"|max_tokens_exceeded|ContextOverflow"
     ),
+    Failure.FATAL: r"insufficient_quota|billing_(?:error|hard_limit|not_active)|model_?not_?found",
+}
+_TOO_LONG = (
+    r"is too long|context.(?:window|length|size)|exceeds the maximum (?:length|number of tokens)"
+    r"|maximum model length|request too large"
+)
+_SPENT = (
+    r"insufficient.(?:quota|credit|balance)|credit balance|(?:usage|spend).limit"
+    r"|hit your .{0,20}limit|daily quota"
+)
+_WORDS = {
+    Failure.TOO_LONG: _TOO_LONG,
     Failure.FATAL: (
-        r"insufficient.(?:quota|credit|balance)|credit balance|billing|(?:usage|spend).limit"
-        r"|hit your .{0,20}limit|daily quota|model.?not.?found|model .{0,80}not (?:found|supported)"
-        r"|model .{0,80}not exist|(?:unknown|invalid|not a valid) model"
-        r"|cannot use this model|no models available"
+        rf"{_SPENT}|billing|model .{{0,80}}not (?:found|supported|exist)|model.not.found"
+        r"|(?:unknown|invalid|not a valid) model|cannot use this model|no models available"
+        rf"|{_LOGIN}"
     ),
 }
 _WITHOUT_STATUS = {
-    Failure.FATAL: _LOGIN,
     Failure.UNREACHABLE: (
         r"ECONNREFUSED|ENOTFOUND|EAI_AGAIN|connection ?(?:refused|error)|(?:unable to|cannot) "
         r"connect|error sending request|fetch failed"
     ),
+    Failure.RATE_LIMIT: r"rate.?limit|too many requests",
     Failure.OUTAGE: (
-        r"rate.?limit|overloaded|high demand|too many requests|internal (?:server )?error|timed out"
+        r"overloaded|high demand|internal (?:server )?error|timed out"
         r"|(?:service|temporarily) unavailable|bad gateway"
         r"|stream (?:disconnected|closed|ended)|connection.(?:failed|reset|closed|lost)"
         r"|ECONNRESET|socket (?:hang up|connection)|^terminated"
@@ -49,16 +59,29 @@ _WITHOUT_STATUS = {
 
 def classify(message: str, status: int | None = None) -> Failure:
     """What is not recognised is REJECTED, never an outage, which a gate may forgive."""
-    if failure := _first_match(_BEFORE_STATUS, message):
+    if failure := _first_match(_CODES, message):
         return failure
-    status = status or _status_in(message)
-    if status is None:
-        return _first_match(_WITHOUT_STATUS, message) or Failure.REJECTED
-    if status in (408, 409, 429) or status >= 500:
-        return Failure.OUTAGE
-    if status in (401, 402, 403, 404) or needs_login(message, status):
+    status, has_pause = status or _status_in(message), requested_pause(message) is not None
+    if status == 413:
+        return Failure.TOO_LONG
+    if status == 429 or (has_pause and not status):
+        if _never_fits(message):
+            return Failure.TOO_LONG
+        is_spent = not has_pause and re.search(_SPENT, message, re.I)
+        return Failure.FATAL if is_spent else Failure.RATE_LIMIT
+    if status and (status in (408, 409) or status >= 500):
+        # Local servers and gateways give these two the status of a crash.
+        told = {Failure.TOO_LONG: _TOO_LONG, Failure.FATAL: _SPENT} if status == 500 else {}
+        return _first_match(told, message) or Failure.OUTAGE
+    if status in (401, 402, 403, 404):
         return Failure.FATAL
-    return Failure.TOO_LONG if status == 413 else Failure.REJECTED
+    guess = None if status else _first_match(_WITHOUT_STATUS, message)
+    return _first_match(_WORDS, message) or guess or Failure.REJECTED
+
+
+def _never_fits(message: str) -> bool:
+    sizes = re.search(r"Limit:? (\d+),.{0,30}Requested:? ~?(\d+)", message)
+    return "request too large" in message.lower() or bool(sizes and int(sizes[2]) > int(sizes[1]))
 
 
 def needs_login(message: str, status: int | None = None) -> bool:
@@ -66,8 +89,11 @@ def needs_login(message: str, status: int | None = None) -> bool:
 
 
 def requested_pause(message: str) -> float | None:
-    match = re.search(_PAUSE, message, re.I)
-    return float(match[1]) if match else None
+    """From `4.77s`, `800ms`, `9m38.016s` or `20 seconds`."""
+    if not (match := re.search(_PAUSE, message, re.I)):
+        return None
+    spans = re.findall(_SPAN, match[1].lower())
+    return sum(float(number) * _SECONDS[unit] for number, unit in spans)
 
 
 def rejected_argument(stderr: str) -> str | None:

@@ -67,8 +67,7 @@ class Handoff:
 def create(options: EngineOptions) -> Engine:
     if options.model:
         raise UserError(
-            "the handoff engine takes no model, since the caller answers. "
-            "Drop --model or REVIEWLINT_MODEL."
+            "the handoff engine takes no model, since the caller answers. Drop --model."
         )
     if options.state_dir is None:
         raise UserError("the handoff engine keeps its requests in a git directory. Run `git init`.")

@@ -26,6 +26,7 @@ class EngineInfo(NamedTuple):
     npm_package: str | None = None
     # A reply that it stores itself needs no place in the cache.
     keeps_replies: bool = False
+    reports_cost: bool = False
 
     @property
     def is_api(self) -> bool:
@@ -80,7 +81,15 @@ def probe_engines(options: EngineOptions, *, models: bool) -> list[EngineStatus]
 
     def probe(name: str) -> EngineStatus:
         # A model, URL or key belongs to the chosen engine, and must not reach another.
-        bare = replace(options, name=name, model=None, base_url=None, api_key_env=None)
+        bare = replace(
+            options,
+            name=name,
+            model=None,
+            base_url=None,
+            api_key_env=None,
+            api_key_command=None,
+            headers={},
+        )
         own = options if name == options.name else bare
         status: EngineStatus = ENGINES[name].load().status(own, models=models)
         return status

@@ -1,27 +1,28 @@
 """Put a question to an engine: cache, budget, retries and repair, the same for every engine."""
 
 import threading
-import time
 from contextlib import suppress
 from typing import Generic, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from reviewlint.core.report import PendingRequest, Usage
+from reviewlint.config.settings import Settings
+from reviewlint.core.errors import UserError
+from reviewlint.core.http import is_local
 from reviewlint.core.text import digest, estimate_tokens
 from reviewlint.engines.base import Engine, EngineError, EngineOptions, Failure, Reply, Request
 from reviewlint.engines.registry import ENGINES, create_engine
 from reviewlint.llm import markers
 from reviewlint.llm.cache import ReplyCache
 from reviewlint.llm.contract import Answer, Contract, CutReply, InvalidReply
+from reviewlint.llm.governor import Governor, Slot
+from reviewlint.llm.ledger import Ledger
+from reviewlint.llm.patience import Patience
+from reviewlint.llm.prices import Price
 from reviewlint.report.summary import describe_engine
 
-_ATTEMPTS = {Failure.OUTAGE: 3, Failure.TIMEOUT: 2, Failure.UNREACHABLE: 3, Failure.ADAPTED: 2}
-_FIRST_PAUSE = 0.5
-_LONGEST_PAUSE = 60.0
-# Being offline should be known in seconds, so a slow failure to connect is not retried.
-_CONNECT_RETRY_SECONDS = 1.0
+_API_CONCURRENCY, _PROGRAM_CONCURRENCY = 32, 8
 # After this many questions in a row have used up their retries, the rest would too.
 _OUTAGES_IN_A_ROW = 12
 _CLOSING = "Reply with one JSON object, as specified."
@@ -37,6 +38,9 @@ class Question(NamedTuple, Generic[Answer]):
     rules: tuple[str, ...] = ()
     # What followed the prompt: the model's reply and the answer to that, in turn.
     turns: tuple[str, ...] = ()
+    # For a provider's cache: whether another round may follow, or another group.
+    may_continue: bool = False
+    shares_system: bool = False
 
     @property
     def tokens(self) -> int:
@@ -46,52 +50,14 @@ class Question(NamedTuple, Generic[Answer]):
         return sum(map(estimate_tokens, texts))
 
 
-class Ledger:
-    """What a run has spent and still waits for, over all of its engines."""
-
-    def __init__(self, budget: int, deadline: float) -> None:
-        """`deadline` is a monotonic time, perhaps infinite."""
-        self.deadline = deadline
-        # Tokens that are promised to conversations which have not begun.
-        self._promised = 0
-        self.usage = Usage()
-        self.engines_asked: set[str] = set()
-        self.pending: dict[str, PendingRequest] = {}
-        self._budget = self._left = budget
-        self._lock = threading.Lock()
-
-    @property
-    def spare(self) -> int:
-        """What a further round may spend."""
-        return self._left - self._promised
-
-    def promise(self, tokens: int) -> None:
-        with self._lock:
-            self._promised = max(0, self._promised + tokens)
-
-    def reserve(self, tokens: int) -> None:
-        with self._lock:
-            if tokens > self._left:
-                problem = f"the budget of {self._budget:,} input tokens is spent. Raise --budget."
-                raise EngineError(Failure.REJECTED, problem)
-            self._left -= tokens
-
-    def settle(self, reserved: int, reply: Reply | None, *, was_sent: bool = True) -> None:
-        """Replace an estimate with what the engine says that it used."""
-        reply = reply or Reply("")
-        used = reply.input_tokens or (reserved if reply.text else 0)
-        with self._lock:
-            self._left += reserved - (used - reply.cached_tokens)
-            self.usage += Usage(was_sent, 0, used, reply.output_tokens, reply.cached_tokens)
-
-    def count_hits(self, number: int = 1) -> None:
-        with self._lock:
-            self.usage += Usage(cache_hits=number)
+def most_at_once(engine: str, chosen: int | None) -> int:
+    is_api = engine in ENGINES and ENGINES[engine].is_api
+    return chosen or (_API_CONCURRENCY if is_api else _PROGRAM_CONCURRENCY)
 
 
 class Asker:
     def __init__(
-        self, options: EngineOptions, cache: ReplyCache, ledger: Ledger, timeout: float
+        self, options: EngineOptions, cache: ReplyCache, ledger: Ledger, settings: Settings
     ) -> None:
         self.engine: Engine = create_engine(options)
         self._info = ENGINES[options.name]
@@ -99,7 +65,16 @@ class Asker:
         self.identity = (options.name, self.engine.endpoint, options.model)
         self.description = describe_engine(options.name, options.model, self.engine.host)
         self.ledger = ledger
-        self._timeout = timeout
+        self._timeout = settings.timeout
+        url = self.engine.endpoint if self._info.is_api else None
+        self.governor = Governor(
+            most_at_once(options.name, settings.concurrency),
+            is_chosen=settings.concurrency is not None,
+            is_local=bool(url and is_local(url)),
+        )
+        self.price = Price(options.model, url)
+        if ledger.max_cost and not self._info.keeps_replies:
+            ledger.token_price = max(ledger.token_price, self._token_price())
         self._stopped = threading.Event()
         self._stop_cause: EngineError | None = None
         self._outages = 0
@@ -124,13 +99,13 @@ class Asker:
             answer = self._ask_with_repair(question)
         except EngineError as error:
             self._outages = self._outages + 1 if error.failure.is_outage else 0
-            hopeless = error.failure in (Failure.FATAL, Failure.UNREACHABLE)
+            hopeless = error.failure in (Failure.FATAL, Failure.UNREACHABLE, Failure.RATE_LIMIT)
             if hopeless or self._outages >= _OUTAGES_IN_A_ROW:
                 self.stop(error)
             if error.failure is Failure.CANCELLED:
                 self._raise_if_stopped()
             raise
-        self._outages = 0
+        self._outages, self.ledger.has_answer = 0, True
         self.cache.put(self.key(question), msgspec.json.encode(answer).decode())
         return answer
 
@@ -138,7 +113,18 @@ class Asker:
         """Fail every open and future question with `cause`."""
         self._stop_cause = self._stop_cause or cause
         self._stopped.set()
+        self.governor.stop()
+        self.price.close()
         self.engine.close()
+
+    def _token_price(self) -> float:
+        cost = self.price.of(Reply("", 1000))
+        if cost is None and not self._info.reports_cost:
+            raise UserError(
+                f"--max-cost cannot be kept, since the price of {self.description} is not known. "
+                "Use --budget, which counts tokens."
+            )
+        return (cost or 0) / 1000
 
     def _raise_if_stopped(self) -> None:
         if self._stop_cause:
@@ -156,26 +142,28 @@ class Asker:
             raise EngineError(failure, f"the reply was invalid twice: {problem}") from None
 
     def _ask_with_retries(self, question: Question[Answer], complaint: str) -> Answer:
-        started, attempts = time.monotonic(), 0
+        governor, ticket = self.governor, self.governor.ticket()
+        patience = Patience(self.ledger.deadline, is_outage_known=self._outages > 0)
         while True:
-            self._raise_if_stopped()
+            turn = governor.enter(ticket)
             try:
-                return self._attempt(question, complaint)
+                self._raise_if_stopped()
+                return self._attempt(question, complaint, turn)
             except EngineError as error:
+                self.ledger.was_up |= error.was_up
                 if error.failure is Failure.INVALID:
                     raise InvalidReply(str(error)) from None
-                attempts += 1
-                slow = time.monotonic() - started > _CONNECT_RETRY_SECONDS
-                pause = _pause(error, attempts)
-                if (
-                    attempts >= _ATTEMPTS.get(error.failure, 1)
-                    or pause > _LONGEST_PAUSE
-                    or (error.failure is Failure.UNREACHABLE and slow)
-                ):
+                pause = patience.pause_after(error, turn.sent, governor.successes)
+                if pause is None or self._stop_cause:
                     raise
+                if error.failure is Failure.RATE_LIMIT:
+                    governor.slow_down(turn, pause)
+                    pause = 0
+            finally:
+                governor.leave()
             self._stopped.wait(pause)
 
-    def _attempt(self, question: Question[Answer], complaint: str) -> Answer:
+    def _attempt(self, question: Question[Answer], complaint: str, turn: Slot) -> Answer:
         nonce = None if self._info.takes_schema else markers.new_nonce()
         opening = "\n".join(filter(None, (f"{question.prompt}\n", question.aside, _CLOSING)))
         *earlier, last = opening, *question.turns
@@ -186,24 +174,30 @@ class Asker:
             messages=(*earlier, "\n".join(filter(None, ending))),
             schema=question.contract.schema,
             schema_name=question.contract.name,
+            may_continue=question.may_continue and not complaint,
+            shares_system=question.shares_system,
         )
         estimate = question.tokens
         self.ledger.reserve(estimate)
+        self.price.load_soon()
         try:
             reply = self.engine.complete(request, self._timeout)
         except EngineError as error:
-            self.ledger.settle(estimate, error.spent, was_sent=not error.pending)
+            self.ledger.settle(
+                estimate, self._priced(error.spent, estimate), was_sent=not error.pending
+            )
             if error.pending:
                 pending = replace(error.pending, paths=question.paths, rules=question.rules)
                 self.ledger.pending[pending.id] = pending
             raise
-        self.ledger.settle(estimate, reply)
+        self.governor.succeeded(turn, reply.begun)
+        self.ledger.settle(estimate, self._priced(reply, estimate))
         return question.contract.parse(
             markers.last_block(reply.text, nonce) if nonce else reply.text
         )
 
-
-def _pause(error: EngineError, attempts: int) -> float:
-    if error.retry_after is not None:
-        return error.retry_after
-    return 0.0 if error.failure is Failure.ADAPTED else _FIRST_PAUSE * attempts**2
+    def _priced(self, reply: Reply | None, estimate: int) -> Reply:
+        if reply is None or not (reply.text or reply.input_tokens):
+            return Reply("")
+        reply = replace(reply, input_tokens=reply.input_tokens or estimate)
+        return replace(reply, cost=self.price.of(reply))

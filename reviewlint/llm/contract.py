@@ -39,6 +39,8 @@ def _find_object(text: str, key: str, other_key: str | None) -> dict[str, Any]:
     """The one object with `key`, perhaps after reasoning, in a fence or amid prose."""
     text = text.strip()
     if not text.startswith(("{", "```")):
+        if "<|channel|>" in text:  # gpt-oss, on a server that does not take its channels apart
+            text = "".join(re.split(r"<\|channel\|>final.{0,40}?<\|message\|>", text)[1:][-1:])
         # Some servers leave out the opening tag. An unclosed block holds no reply.
         *_, text = re.split(rf"</{_REASONING}>", text, maxsplit=1)
         text = re.split(rf"(?m)^\s*<{_REASONING}>", text, maxsplit=1)[0]

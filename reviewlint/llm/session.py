@@ -10,10 +10,12 @@ from typing import Any, Self
 
 from reviewlint.config.settings import Settings
 from reviewlint.core.errors import UserError
+from reviewlint.core.text import dollars
 from reviewlint.engines.base import EngineError, EngineOptions, Failure
 from reviewlint.git.repository import Project
-from reviewlint.llm.asking import Asker, Ledger, Question
+from reviewlint.llm.asking import Asker, Question, most_at_once
 from reviewlint.llm.cache import ReplyCache
+from reviewlint.llm.ledger import Ledger
 
 _CONNECT_SECONDS = 10.0
 # With a deadline, someone is waiting: in a commit hook, being offline must show within 5 s.
@@ -27,8 +29,10 @@ class ModelSession:
         """The deadline counts from the monotonic time `started`."""
         self._settings = settings
         self._project = project
-        self.ledger = Ledger(settings.budget, started + (settings.deadline or float("inf")))
-        self.pool = ThreadPoolExecutor(settings.concurrency)
+        self.ledger = Ledger(
+            settings.budget, started + (settings.deadline or float("inf")), settings.max_cost
+        )
+        self.pool = ThreadPoolExecutor(most_at_once(settings.engine.lower(), settings.concurrency))
         self._askers: dict[tuple[str, str | None, str], Asker] = {}
         self._stop_cause: EngineError | None = None
         deadline = settings.deadline or 0
@@ -54,7 +58,7 @@ class ModelSession:
         options = engine_options(self._settings, self._project, name, model)
         key = options.name, options.model, purpose
         if key not in self._askers:
-            self._askers[key] = Asker(options, self.cache, self.ledger, self._settings.timeout)
+            self._askers[key] = Asker(options, self.cache, self.ledger, self._settings)
         if self._stop_cause:
             self._askers[key].stop(self._stop_cause)
         return self._askers[key]
@@ -62,12 +66,17 @@ class ModelSession:
     def check_budget(self, questions: Sequence[Question[Any]], subject: str, cure: str) -> None:
         """Refuse, before anything is paid for, what the budget could never cover."""
         estimate, budget = sum(question.tokens for question in questions), self._settings.budget
-        if estimate > budget:
+        if estimate > self.ledger.spare:
             estimate = sum(q.tokens for q in questions if self.asker().cached(q) is None)
         if estimate > budget:
             raise UserError(
                 f"{subject} is estimated at {estimate:,} input tokens, over the budget of "
                 f"{budget:,}. Raise --budget, or {cure}."
+            )
+        if (limit := self.ledger.max_cost) and (cost := estimate * self.ledger.token_price) > limit:
+            raise UserError(
+                f"{subject} is estimated at {dollars(cost)}, over the limit of {dollars(limit)}. "
+                f"Raise --max-cost, or {cure}."
             )
 
     @cached_property
@@ -92,6 +101,10 @@ def engine_options(
         model=model or own.model,
         base_url=own.base_url,
         api_key_env=own.api_key_env,
+        api_key_command=own.api_key_command,
+        headers=own.headers,
+        reasoning_effort=own.reasoning_effort or settings.effort,
+        reasoning_is_chosen=own.reasoning_effort is not None,
         command=settings.command,
         connect_timeout=_HURRIED_CONNECT_SECONDS if settings.deadline else _CONNECT_SECONDS,
         state_dir=project.state_dir,

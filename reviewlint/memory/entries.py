@@ -7,7 +7,7 @@ from reviewlint.core.report import Finding
 from reviewlint.memory.passages import Passage
 
 
-class ReviewedEdit(Struct, frozen=True, omit_defaults=True):
+class ReviewedEdit(Struct, frozen=True, array_like=True):
     # Its function in the old version, and where in that the edit starts.
     around: Passage
     offset: int

@@ -29,7 +29,9 @@ class Text:
 
     def passage(self, start: int, stop: int) -> Passage:
         lines = self.lines[start:stop]
-        return Passage(start, len(lines), _checksum("".join(lines[:1])), digest("\n".join(lines)))
+        return Passage(
+            start, len(lines), _checksum("".join(lines[:1])), digest("\n".join(lines))[:16]
+        )
 
     def find(self, passage: Passage) -> int | None:
         """The copy that is nearest to where it was."""

@@ -68,6 +68,8 @@ class Memory:
         # Earlier findings: those that stay as they are, and those to verify.
         self.held: list[HeldFinding] = []
         self.doubted: list[HeldFinding] = []
+        # Open findings whose code has just been edited, which may or may not have mended it.
+        self.lapsed: list[Finding] = []
         self._sort_out_findings()
 
     @property
@@ -208,7 +210,11 @@ class Memory:
         closest, used = self._nearest(path, reviews), self._recalled.get(path)
         kin = [review for one in (closest, used) if one for review in reversed(one.reviews)]
         kin = kin or [one for one in reviews if shares_an_edit(one, source)][:1]
-        return held_findings(source, kin, reviews, self._revision, moved)
+        held = list(held_findings(source, kin, reviews, self._revision, moved))
+        standing = {one.finding.content for one in held}
+        earlier = (one.finding for review in kin[:1] for one in review.findings)
+        self.lapsed += [f for f in earlier if not f.dismissal and f.content not in standing]
+        return held
 
     def _findings_by_owner(
         self, conclusions: Sequence[Conclusion]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -17,19 +17,19 @@ _REVIEWS_KEPT = 8
 
 
 class Shelf:
-    def __init__(self, replies: ReplyCache, reviewer: str, inherited: Mapping[str, Any]) -> None:
+    def __init__(self, replies: ReplyCache, reviewer: str, inherited: Mapping[str, str]) -> None:
         """`reviewer` stands for the engine, the model and the profile."""
         self._cache = replies
         self._reviewer = reviewer
         self._inherited = inherited
         self.reviews = cache(self._reviews)
         self.sitting = cache(self._sitting)
-        self.for_report: dict[str, Any] = {}
+        self.for_report: dict[str, str] = {}
 
     def keep_sitting(self, sitting: Sitting) -> str:
         entry = msgspec.json.encode(sitting).decode()
         self._cache.put(key := digest("sitting", entry), entry)
-        self.for_report[key] = msgspec.to_builtins(sitting)
+        self.for_report[key] = entry
         return key
 
     def keep(self, path: str, review: FileReview) -> None:
@@ -45,10 +45,10 @@ class Shelf:
             if review.findings:  # so that they follow a file that is renamed
                 self._put(review.content, [review])
         bare = replace(review, edits=tuple(replace(edit, text=None) for edit in review.edits))
-        self.for_report[self._key(path)] = msgspec.to_builtins([bare])
+        self.for_report[self._key(path)] = msgspec.json.encode([bare]).decode()
         for key in review.sittings:
             if key not in self.for_report and (sitting := self.sitting(key)):
-                self.for_report[key] = msgspec.to_builtins(sitting)
+                self.for_report[key] = msgspec.json.encode(sitting).decode()
 
     def _reviews(self, name: str) -> list[FileReview]:
         """By a path or a content id, the newest first."""
@@ -63,11 +63,9 @@ class Shelf:
 
     def _entries(self, key: str, shape: type[Entry]) -> list[Entry]:
         entries = []
-        with suppress(msgspec.DecodeError):
-            if entry := self._cache.get(key):
+        for entry in filter(None, (self._cache.get(key), self._inherited.get(key))):
+            with suppress(msgspec.DecodeError):
                 entries.append(msgspec.json.decode(entry, type=shape))
-            if key in self._inherited:
-                entries.append(msgspec.convert(self._inherited[key], shape))
         return entries
 
     def _put(self, name: str, reviews: Sequence[FileReview]) -> None:

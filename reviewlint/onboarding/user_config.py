@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import tomlkit
 
@@ -13,7 +14,7 @@ from reviewlint.core.files import write_atomically
 from reviewlint.core.text import decode
 
 
-def save_engine(choice: Mapping[str, str]) -> str:
+def save_engine(choice: Mapping[str, Any]) -> str:
     """Returns the file's path. A value that no longer holds stays in it as a comment."""
     file = (user_directory() / "config.toml").resolve()
     data = file.read_bytes() if file.exists() else b""

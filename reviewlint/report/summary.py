@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 
 from reviewlint.core.levels import reaches
 from reviewlint.core.report import DesignReview, Finding, Manifest, Report
-from reviewlint.core.text import count, named_files, one_line, shown_path
+from reviewlint.core.text import count, dollars, named_files, one_line, shown_path
 
 # For formats that put every finding on a line, what a finding without lines is about.
 SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
@@ -51,6 +51,7 @@ def coverage(report: Report) -> str:
     if usage.requests or usage.cache_hits:
         cached = f", {usage.cache_hits:,} from the cache" if usage.cache_hits else ""
         cost += f" in {count(usage.requests, 'request')}{cached}"
+    cost += f"; {dollars(usage.cost)}" if usage.cost is not None else ""
     reuse: Counter[str | None] = Counter(
         file.reused for file in report.files if file.status == "reviewed"
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -28,7 +28,7 @@ from reviewlint.findings.baseline import Recognition, against_baseline
 from reviewlint.findings.duplicates import merge_duplicates, sorted_out
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 from reviewlint.findings.unmasking import ValueReader
-from reviewlint.llm.asking import Ledger
+from reviewlint.llm.ledger import Ledger
 from reviewlint.policy.trust import suppressions_in
 from reviewlint.report.summary import describe_engine
 from reviewlint.review.materials import Materials
@@ -52,7 +52,7 @@ class Results(Struct):
     errors: list[str] = []
     design_review: DesignReview | None = None
     reuse: dict[str, Reuse] = {}
-    memory: dict[str, Any] = {}
+    memory: dict[str, str] = {}
 
     def fail(self, path: str, reason: str, kind: Failure | None = None) -> None:
         """A failure that --allow-incomplete would forgive never hides one that it would not."""
@@ -84,6 +84,12 @@ def assemble(
     findings, dismissed = sorted_out(judged, plan.settings.fail_on)
     halt = _HALTS[halted] if halted else None
     files = tuple(_file_result(file, results, halt) for file in plan.files)
+    if ledger.was_up and not ledger.has_answer and any(file.outage for file in files):
+        files = tuple(replace(file, outage=False) for file in files)
+        if plan.settings.allow_incomplete:
+            notes.append(
+                "--allow-incomplete does not apply: the provider was up, yet nothing was read."
+            )
     errors = [*results.errors, *filter(None, [halt])]
     if ledger.pending:
         errors.append(f"waiting for the answer to {count(len(ledger.pending), 'request')}")

@@ -59,7 +59,7 @@ class Conversation(Generic[Asking]):
         for number in range(1, self._depth.rounds + 1):
             started = time.monotonic()
             try:
-                reply = self._asker.ask(question)
+                reply = self._asker.ask(question._replace(may_continue=not is_last))
             except EngineError as error:
                 if error.failure is not Failure.TOO_LONG or not without_answers:
                     raise

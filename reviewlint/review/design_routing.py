@@ -41,7 +41,7 @@ def route_design(materials: Materials, models: ModelSession | None) -> DesignRev
     decisions = [_by_heuristics(one, settings) for one in facts]
     undecided = [one for one, decision in zip(facts, decisions, strict=True) if decision is None]
     askers = _classifiers(materials, models) if models and undecided else []
-    pool = ThreadPoolExecutor(materials.policy.settings.concurrency)
+    pool = ThreadPoolExecutor(max((asker.governor.limit for asker in askers), default=1))
     try:
         classified = pool.map(
             lambda one: _classify(one, materials, askers) if models else _open(one), undecided

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -34,7 +33,7 @@ class Plan(Struct, frozen=True, kw_only=True):
     carried: tuple[Finding, ...] = ()
     known_rules: tuple[RuleInfo, ...]
     # The memory that the report of --previous holds.
-    inherited: Mapping[str, Any]
+    inherited: Mapping[str, str]
     # The change's files that this shard leaves to others.
     left_to_others: frozenset[str]
     # Every path that the commits touch, whichever of them the request names.

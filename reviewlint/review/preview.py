@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import DesignReview, Reuse
+from reviewlint.engines.base import Reply
+from reviewlint.llm.prices import Price
 from reviewlint.llm.session import ModelSession
 from reviewlint.review.design_routing import route_design
 from reviewlint.review.materials import Materials
@@ -39,17 +41,22 @@ class Preview(Struct, frozen=True, omit_defaults=True):
     budget: int
     notes: list[str]
     design_review: DesignReview | None = None
+    # Of the first round's input, in US dollars.
+    estimated_cost: float | None = None
 
 
 def preview_of(plan: Plan, materials: Materials) -> Preview:
     questions, groups, reuse = Questions(materials), plan.groups, dict[str, Reuse]()
+    price = Price(plan.manifest.model, None)
     if plan.has_model:
         project = materials.change.workspace.project
         # Without a key there is no engine, and so nothing that it remembers.
         with suppress(UserError), ModelSession(plan.settings, project, time.monotonic()) as models:
             reading = Reading(plan, questions, models, models.asker(), plan.manifest.profile)
+            price = models.asker().price
             groups, reuse = tuple(reading.groups), reading.memory.reuse
     asked = [questions.opening(group).question for group in groups]
+    costs = [price.of(Reply("", question.tokens)) for question in asked]
     return Preview(
         engine=plan.manifest.engine,
         files=[
@@ -65,6 +72,7 @@ def preview_of(plan: Plan, materials: Materials) -> Preview:
         ],
         groups=[PreviewGroup(q.paths, q.rules, q.tokens) for q in asked],
         estimated_tokens=sum(question.tokens for question in asked),
+        estimated_cost=sum(filter(None, costs)) or None,
         budget=plan.settings.budget,
         notes=list(materials.notes),
         design_review=route_design(materials, None) if materials.routes_design else None,

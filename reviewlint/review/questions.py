@@ -32,6 +32,7 @@ from reviewlint.core.text import (
     shown_path,
 )
 from reviewlint.llm.asking import Question
+from reviewlint.memory.earlier_edits import EarlierEdits
 from reviewlint.review import prompts
 from reviewlint.review.conversation import LEAST_ROUND_TOKENS, Depth
 from reviewlint.review.materials import Materials
@@ -51,6 +52,7 @@ _LISTED_FINDINGS = 40
 # Enclosing functions may take as much as the hunks do, within these bounds.
 _CONTEXT_TOKENS: dict[Effort, range] = {"low": range(1200, 4000), "high": range(3000, 8000)}
 _REFERENCE_TOKENS = 2500
+_EARLIER_TOKENS = 600
 _PROPOSAL_TOKENS = 12_000
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|cc):.*\n?")
 
@@ -76,9 +78,11 @@ class Questions:
         self.corpus = materials.corpus
         self._method = method or self.policy.profile[1]
         self._rules: dict[str, list[LayeredRule]] = {}
-        # From memory: digests of commit messages that were sent before, and findings that stand.
+        # From memory: digests of commit messages that were sent before, and earlier findings.
         self.messages_told: Container[str] = ()
         self.standing: dict[str | None, list[Finding]] = defaultdict(list)
+        self.lapsed: dict[str | None, list[Finding]] = defaultdict(list)
+        self.earlier_edits = EarlierEdits((), ())
         # What other linters found, which the model need not repeat.
         self._reported: dict[str | None, list[Finding]] = defaultdict(list)
         for finding in materials.imported_findings:
@@ -126,6 +130,12 @@ class Questions:
         context = min(room, bounds.stop, max(bounds.start, size))
         code = self.code(group, finder, context if all(part.is_whole for part in group) else 0)
         room -= estimate_tokens(code) - size
+        earlier = self.earlier_edits.related_to(group, min(room, _EARLIER_TOKENS + size // 8))
+        for file, hunks in earlier:
+            finder.mark_shown(file.path, hunks)
+        blocks = "\n".join(prompts.file_block(file.change, hunks) for file, hunks in earlier)
+        code = sections(code, section("Earlier edits of this change, reviewed already", blocks))
+        room -= estimate_tokens(blocks)
         related = ""
         if self.policy.reviews_proposals:
             related = finder.answers(self.files_named_in(group), min(room, _PROPOSAL_TOKENS), until)
@@ -194,7 +204,12 @@ class Questions:
         others = f"Other changed files: {as_data(listed)}" + f" and {more} more" * bool(more)
         aside = "\n".join(filter(None, (self._messages, others if listed or more else "")))
         standing = [one for path in paths for one in self.standing.get(path, ())][:_LISTED_FINDINGS]
+        lapsed = [one for path in paths for one in self.lapsed.get(path, ())][:_LISTED_FINDINGS]
         settled = sections(
+            section(
+                "Reported before these edits: report again what still holds",
+                prompts.finding_lines(lapsed),
+            ),
             precedents(paths, self._dismissals, self.revision, self._aside_bytes),
             section("Already reported: do not repeat", prompts.finding_lines(standing)),
         )

@@ -11,6 +11,7 @@ from reviewlint.findings.placing import UNKNOWN_RULE
 from reviewlint.llm.asking import Asker
 from reviewlint.llm.cache import ReplyCache
 from reviewlint.llm.session import ModelSession
+from reviewlint.memory.earlier_edits import EarlierEdits
 from reviewlint.memory.remembering import Conclusion, Memory, Standards
 from reviewlint.memory.shelf import Shelf
 from reviewlint.review.planning import Plan
@@ -47,6 +48,10 @@ class Reading:
             questions.standing[held.finding.path] += (
                 [] if held.finding.dismissal else [held.finding]
             )
+        for finding in self.memory.lapsed:
+            questions.lapsed[finding.path].append(finding)
+        if self.memory.reuse:
+            questions.earlier_edits = EarlierEdits(self._files.values(), self.memory.unread)
         is_as_planned = not self.memory.reuse and profile == plan.manifest.profile
         self.groups: Sequence[Group] = (
             plan.groups if is_as_planned else questions.groups(self.memory.unread)
@@ -55,6 +60,11 @@ class Reading:
     def work(self, carried: Sequence[Finding]) -> list[Callable[[], GroupOutcome]]:
         """Raises UserError if the budget cannot pay for it. `carried` come from a report."""
         openings, ledger = self._openings(), self._models.ledger
+        # Those that are sent together cannot read what each other writes to the provider's cache.
+        if len(openings) > self._asker.governor.limit:
+            openings = [
+                o._replace(question=o.question._replace(shares_system=True)) for o in openings
+            ]
         self._models.check_budget(
             [opening.question for opening in openings],
             "the first round",
@@ -85,7 +95,7 @@ class Reading:
     def _openings(self) -> list[Opening]:
         questions, until = self._questions, self._models.ledger.deadline
         openings = [questions.opening(group, until=until) for group in self.groups]
-        needed, budget = sum(one.least_tokens for one in openings), questions.policy.settings.budget
+        needed, budget = sum(one.least_tokens for one in openings), self._models.ledger.spare
         if needed > budget:
             needed = sum(o.least_tokens for o in openings if self._asker.cached(o.question) is None)
         if needed <= budget:

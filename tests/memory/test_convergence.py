@@ -227,3 +227,18 @@ def test_a_branch_is_reviewed_with_its_uncommitted_edits_under_the_bases_policy(
     paid = len(model.requests)
     assert (run(*RANGE).code, len(model.requests)) == (1, paid)
     assert run(*RANGE, "--worktree", "--to", "HEAD").code == 2
+
+
+def test_a_later_push_is_shown_the_earlier_edits_that_it_builds_on(push, model):
+    push({"lib.py": HELPER.replace("size", "item_count"), "far.py": "far_away = 1\n"})
+    push({"app.py": BASE.replace("return 0", "return item_count(items)")})
+    earlier = model.requests[0].prompt.partition("reviewed already")[2]
+    assert "-def size(items)" in earlier and "far_away" not in earlier
+
+
+def test_the_model_is_reminded_of_a_finding_whose_line_was_edited(push, model):
+    model.finds(finding(code=BUG))
+    push({"app.py": FLAWED}, code=1)
+    model.finds()
+    push({"app.py": FLAWED.replace("sum(", "fsum(")})
+    assert 'still holds\n- app.py:17: "This divides by zero' in model.requests[0].prompt

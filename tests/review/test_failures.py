@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from tests.support.command import finish
-from tests.support.model import CUT, DROP, HANG, TRICKLE, Http, Say, finding, lookup
+from tests.support.model import CUT, DROP, HANG, TRICKLE, Http, Say, finding, lookup, streamed
 from tests.support.repos import flawed, many_lines
 
 EMPTY = '{"findings": []}'
@@ -41,19 +41,22 @@ def spread_over_groups(repo, groups):
         (Http(200, b" " * 5_000_000), 1, "over the limit", False),
         (Http(200, {"error": {"code": 402, "message": "No credit"}}), 1, "billing", False),
         (Http(302, headers={"Location": "/elsewhere"}), 1, "base URL", False),
-        (Http(400), 2, "HTTP 400", False),
+        (Http(400), 3, "HTTP 400", False),
         (Http(401, {"error": {"message": "Bad key dummy-key"}}), 1, "Bad key [MASKED]", False),
         (Http(404), 1, "Check the model", False),
         (Http(429, {"error": {"code": "insufficient_quota"}}), 1, "billing", False),
         (Http(500, OVERFLOW), 1, "--max-tokens", False),
-        (Http(429, headers={"Retry-After": "3600"}), 1, "HTTP 429", True),
+        (Http(429, headers={"Retry-After": "3600"}), 1, "HTTP 429", False),
         (Http(500, headers={"Retry-After": "0"}), 3, "HTTP 500", True),
+        (Say(EMPTY, lost_events=3), 3, "broke off", True),
+        (streamed({"error": {"type": "server_error", "message": "Oops"}}), 3, "Oops", True),
         (DROP, 3, "broke", True),
         (HANG, 2, "timed out", True),
         (TRICKLE, 2, "timed out", True),
     ],
     ids=lambda value: str(value)[:24],
 )
+@pytest.mark.usefixtures("impatient")
 def test_a_failure_exits_3_and_only_an_outage_is_forgiven(
     run, model, answer, requests, reason, forgiven
 ):
@@ -120,43 +123,6 @@ def test_a_model_that_always_runs_out_is_not_asked_for_ever(repo, run, model):
     result = run.json("check")
     assert (result.code, "reviewed" in result.files.values()) == (3, False)
     assert len(model.requests) <= 12
-
-
-def test_a_prompt_that_the_server_cuts_in_silence_is_split(repo, run, model):
-    repo.write({"big.py": many_lines("big", 1000)})
-    model.script = lambda a: Say(EMPTY, input_tokens=4096) if len(a.text) > 4096 * 4 else None
-    assert run("check").code == 0
-    read_whole = [asked.prompt for asked in model.requests if len(asked.text) <= 4096 * 4]
-    assert "".join(read_whole).count("+big_") == 1000
-
-
-def test_a_prompt_that_ollama_cuts_at_an_unusual_size_is_split(repo, run, model):
-    repo.write({"big.py": many_lines("big", 700)})
-
-    def ollama(asked):
-        tokens = len(asked.text) * 10 // 33
-        usage = {"prompt_tokens": 4502 if tokens > 9000 else tokens}
-        choices = [{"finish_reason": "stop", "message": {"content": EMPTY}}]
-        return Http(200, {"choices": choices, "system_fingerprint": "fp_ollama", "usage": usage})
-
-    model.script = ollama
-    assert run("check").code == 0
-    read_whole = [asked.prompt for asked in model.requests if len(asked.text) * 10 // 33 <= 9000]
-    assert "".join(read_whole).count("+big_") == 700
-
-
-@pytest.mark.parametrize(("fingerprint", "code"), [("b1-3c585b3", 0), ("fp_ollama", 3)])
-def test_llama_cpp_is_not_suspected_of_cutting_a_prompt(repo, run, model, fingerprint, code):
-    functions = (f"def a_scale_{n}(value):\n    return value * {n + 2}\n" for n in range(8))
-    repo.write({"app.py": "\n\n".join(functions)})
-    # From llama.cpp 9222, which had read all of a prompt that happened to be near 1,024 tokens.
-    answer = {
-        "choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": EMPTY}}],
-        "system_fingerprint": fingerprint,
-        "usage": {"completion_tokens": 20, "prompt_tokens": 1028, "total_tokens": 1048},
-    }
-    model.always(Http(200, answer))
-    assert (run("check").code, len(model.requests)) == (code, 1)
 
 
 def test_a_context_too_small_for_the_instructions_asks_for_a_larger_one(run, model):

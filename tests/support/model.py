@@ -1,4 +1,4 @@
-"""A loopback model that speaks the Chat Completions and Messages APIs, scripted in Python."""
+"""A loopback model that speaks the Chat Completions, Responses and Messages APIs, scripted in Python."""
 
 import json
 import re
@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support import wire
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,11 @@ class Asked:
 
     @property
     def system(self):
-        return (
-            self.body["system"][0]["text"]
-            if "system" in self.body
-            else self.body["messages"][0]["content"]
-        )
+        return _text(self.body.get("system") or self._listed[0]["content"])
+
+    @property
+    def _listed(self):
+        return self.body.get("messages") or self.body["input"]
 
     @property
     def prompt(self):
@@ -34,9 +36,7 @@ class Asked:
 
     @property
     def messages(self):
-        return [
-            message["content"] for message in self.body["messages"] if message["role"] != "system"
-        ]
+        return [_text(one["content"]) for one in self._listed if one["role"] != "system"]
 
     @property
     def text(self):
@@ -54,8 +54,12 @@ class Asked:
 
     @property
     def files(self):
-        change = re.split(r"\n# (?:references|read) ", self.prompt)[0]
+        change = re.split(r"\n# (?:references|read|Earlier) ", self.prompt)[0]
         return re.findall(r"^## (.+?)(?: \(.*\))?$", change, re.MULTILINE)
+
+
+def _text(content):
+    return content if isinstance(content, str) else content[0]["text"]
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class Say:
     text: str
     stop: str | None = None
     input_tokens: int | None = None
+    # So many of the stream's last events never come.
+    lost_events: int = 0
 
 
 CUT = Say('{"findings": [{"path": "a', stop="length")
@@ -111,6 +117,8 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script = lambda asked: None
         self.requests = []
+        # The answers to GET requests, by path.
+        self.pages = {}
         self.closing = threading.Event()
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}/v1"
@@ -172,7 +180,14 @@ class _Handler(BaseHTTPRequestHandler):
         if answer in (HANG, TRICKLE, DROP):
             return self._never_finish(answer)
         if not isinstance(answer, Http):
-            answer = Http(200, _completion(asked, answer))
+            answer = _completion(asked, answer)
+        return self._send(answer)
+
+    def do_GET(self):
+        page = self.server.pages.get(self.path)
+        self._send(Http(200, page) if page else Http(404))
+
+    def _send(self, answer):
         payload = (
             answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
         )
@@ -200,17 +215,24 @@ def _completion(asked, answer):
         answer = {asked.kind: False if asked.kind == "design_review" else kept}
     if not isinstance(answer, Say):
         answer = Say(answer if isinstance(answer, str) else json.dumps(answer))
-    tokens = answer.input_tokens or len(asked.text) // 40 * 10
-    # Counts next to a power of two are how a server that cuts prompts gives itself away.
-    tokens += 30 * (not answer.input_tokens and any(abs(tokens - 2**n) < 10 for n in range(18)))
-    if asked.path.endswith("/messages"):
-        return {
-            "content": [{"type": "text", "text": answer.text}],
-            "stop_reason": {None: "end_turn", "length": "max_tokens"}.get(answer.stop, answer.stop),
-            "usage": {"input_tokens": tokens, "cache_read_input_tokens": 5, "output_tokens": 10},
-        }
-    message = {"role": "assistant", "content": answer.text}
-    return {
-        "choices": [{"message": message, "finish_reason": answer.stop or "stop"}],
-        "usage": {"prompt_tokens": tokens, "completion_tokens": 10},
-    }
+    said = (answer.text, answer.stop, answer.input_tokens or len(asked.text) // 40 * 10)
+    api = (
+        wire.messages
+        if "system" in asked.body
+        else wire.responses
+        if "input" in asked.body
+        else wire.chat
+    )
+    whole, events = api(*said)
+    if not asked.body.get("stream"):
+        return Http(200, whole)
+    return streamed(*events[: len(events) - answer.lost_events])
+
+
+def streamed(*events):
+    lines = (
+        (f"event: {event['type']}\n" if "type" in event else "")
+        + f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n"
+        for event in events
+    )
+    return Http(200, "".join(lines).encode(), {"Content-Type": "text/event-stream"})

@@ -1,26 +1,38 @@
 """`reviewlint engines`."""
 
+from typing import Any
+
 import click
 
-from reviewlint.cli.exit_codes import PASSED
-from reviewlint.cli.terminal import emit, wants_color
+from reviewlint.cli.exit_codes import FINDINGS, INCOMPLETE, PASSED
+from reviewlint.cli.options import engine_options, request_options, settings_among
+from reviewlint.cli.terminal import emit, say, wants_color
 from reviewlint.config.layers import user_settings
 from reviewlint.core.environment import Environment
 from reviewlint.engines.base import EngineStatus
 from reviewlint.engines.registry import probe_engines
 from reviewlint.git.repository import Project
-from reviewlint.llm.session import engine_options
+from reviewlint.llm.session import engine_options as options_of
 from reviewlint.report.formats import Style
 from reviewlint.report.frames import paint
+from reviewlint.review.trial import try_engine
 
 
 @click.command("engines")
 @click.option("--models", is_flag=True, help="Also list each engine's models.")
-def command(models: bool) -> int:
+@click.option("--check", is_flag=True, help="Send the chosen engine a tiny review to try it.")
+@engine_options
+@request_options
+def command(models: bool, check: bool, **flags: Any) -> int:
     """Show which engines work here, and their models."""
     environment = Environment.of_process()
     nowhere = Project(environment.directory, None, environment)
-    options = engine_options(user_settings({}, environment), nowhere)
+    settings = user_settings(settings_among(flags), environment)
+    if check:
+        trial = try_engine(settings, nowhere)
+        say(*trial.lines)
+        return PASSED if trial.found_the_bug else FINDINGS if trial.was_answered else INCOMPLETE
+    options = options_of(settings, nowhere)
     style = Style(color=wants_color())
     for status in probe_engines(options, models=models):
         emit(_describe(status, style, chosen=status.name == options.name))

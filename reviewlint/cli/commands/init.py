@@ -19,6 +19,7 @@ from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name, pro
 from reviewlint.llm.session import engine_options as options_of
 from reviewlint.onboarding import starter_files
 from reviewlint.onboarding.user_config import save_engine
+from reviewlint.review.trial import try_engine
 
 
 @click.command("init")
@@ -37,7 +38,7 @@ def command(hook: bool, action: bool, skill: bool, yes: bool, **options: Any) ->
     project = here()
     if project.repository is None and (hook or action or skill):
         raise UserError(f"{project.root} is not a git repository. Run this inside one.")
-    choice = {name: str(value) for name, value in settings_among(options).items() if value}
+    choice = {name: value for name, value in settings_among(options).items() if value}
     settings = _settings(choice)
     may_ask = not yes and sys.stdin is not None and sys.stdin.isatty()
     if not choice and not (hook or action or skill) and settings.engine == BUILTIN:
@@ -101,4 +102,9 @@ def _choose(choice: dict[str, str], may_ask: bool) -> Settings:
         say(f"Before the first review ({status.state}): {status.detail}")
     elif needed and not getattr(settings, needed):
         say(f"Before the first review, choose with `reviewlint init --{needed} ...`.")
+    elif engine not in (BUILTIN, "handoff"):
+        if may_ask and click.confirm("Try it now, on a few made-up lines?", default=True):
+            say(*try_engine(settings, here()).lines)
+        else:
+            say("To see that it works, run `reviewlint engines --check`.")
     return settings

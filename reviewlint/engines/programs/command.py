@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 
+from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import one_line
@@ -36,13 +37,9 @@ class Command(ProgramEngine):
     name = "command"
 
     def __init__(self, options: EngineOptions) -> None:
-        word, *self._arguments = _split(options.command or "")
-        program = find_program(os.path.expanduser(word), options.environment)
-        if program is None:
-            raise UserError(
-                f"`command` starts with `{word}`, which is not an executable file or on PATH. "
-                "Correct the setting."
-            )
+        program, *self._arguments = program_and_arguments(
+            options.command or "", "command", options.environment
+        )
         super().__init__(options, program)
         self.endpoint = options.command
 
@@ -72,15 +69,22 @@ class Command(ProgramEngine):
         return "Check `command`, which runs in an empty directory; `api_key_env` names its key."
 
 
-def _split(command: str) -> list[str]:
+def program_and_arguments(command: str, setting: str, environment: Environment) -> list[str]:
     try:
         # On Windows a backslash separates directories; it escapes nothing.
         words = shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
     except ValueError as error:
-        raise UserError(f"`command` cannot be split into words: {error}. Correct it.") from None
+        raise UserError(f"`{setting}` cannot be split into words: {error}. Correct it.") from None
     if not words:
-        raise UserError("no `command` is set. Set it in your own config, or REVIEWLINT_COMMAND.")
-    return words
+        raise UserError(
+            f"no `{setting}` is set. Set it in your own config, or REVIEWLINT_{setting.upper()}."
+        )
+    if (program := find_program(os.path.expanduser(words[0]), environment)) is None:
+        raise UserError(
+            f"`{setting}` starts with `{words[0]}`, which is not an executable file or on PATH. "
+            "Correct the setting."
+        )
+    return [program, *words[1:]]
 
 
 def status(options: EngineOptions, *, models: bool) -> EngineStatus:

@@ -1,0 +1,117 @@
+"""One pace for all the workers that ask one engine."""
+
+import threading
+import time
+from collections import deque
+from heapq import heappop, heappush
+from itertools import count
+from statistics import mean
+from typing import NamedTuple
+
+_FIRST_LIMIT = 16
+_FIRST_LOCAL_LIMIT = 8
+# So many requests in a row must have stood in line, or failed to gain by going alone.
+_PROOF = 3
+_NOISE_SECONDS = 0.1
+
+
+class Slot(NamedTuple):
+    sent: float
+    # How many requests had succeeded by then.
+    successes: int
+
+
+class Governor:
+    """Concurrency halves on a rate limit, and grows by one with each success."""
+
+    def __init__(self, most: int, *, is_chosen: bool, is_local: bool) -> None:
+        self._most = most
+        first = _FIRST_LOCAL_LIMIT if is_local else _FIRST_LIMIT
+        self.limit = most if is_chosen else min(most, first)
+        # A hosted model's waits vary too much to show a queue, and it has a 429 to say so.
+        self._queue = _QueueWatch() if is_local and not is_chosen else None
+        self._changed = threading.Condition()
+        self._tickets = count()
+        self._waiting: list[int] = []
+        self._in_flight = 0
+        self._is_stopped = False
+        self._lowered_at = 0.0
+        self.paused_until = 0.0
+        self.successes = 0
+
+    def ticket(self) -> int:
+        """A retry keeps its ticket, so that small requests cannot starve a large one."""
+        return next(self._tickets)
+
+    def enter(self, ticket: int) -> Slot:
+        """Wait for a turn, which `leave` must end."""
+        with self._changed:
+            heappush(self._waiting, ticket)
+            while not self._is_stopped:
+                pause = self.paused_until - time.monotonic()
+                if pause <= 0 and self._waiting[0] == ticket and self._in_flight < self.limit:
+                    heappop(self._waiting)
+                    break
+                self._changed.wait(pause if pause > 0 else None)
+            self._in_flight += 1
+            self._changed.notify_all()
+            return Slot(time.monotonic(), self.successes)
+
+    def leave(self) -> None:
+        with self._changed:
+            self._in_flight -= 1
+            self._changed.notify_all()
+
+    def succeeded(self, turn: Slot, begun: float | None) -> None:
+        with self._changed:
+            most = self._most
+            if self._queue:
+                wait = (begun or time.monotonic()) - turn.sent
+                most = min(
+                    most,
+                    self._queue.slots(turn.sent, wait, self.successes > turn.successes) or most,
+                )
+            self.successes += 1
+            self.limit = min(most, self.limit + (turn.sent > self._lowered_at))
+
+    def slow_down(self, turn: Slot, seconds: float) -> None:
+        with self._changed:
+            now = time.monotonic()
+            self.paused_until = max(self.paused_until, now + seconds)
+            # The requests that were under way together tell of one and the same limit.
+            if turn.sent > self._lowered_at:
+                self.limit, self._lowered_at = max(1, min(self.limit, self._in_flight) // 2), now
+
+    def stop(self) -> None:
+        with self._changed:
+            self._is_stopped = True
+            self._changed.notify_all()
+
+
+class _QueueWatch:
+    """Finds out how many requests a server works on at once, from how long each waits to begin."""
+
+    def __init__(self) -> None:
+        self._shortest = float("inf")
+        self._long_waits: list[float] = []
+        self._served_at_once: deque[tuple[float, float]] = deque(maxlen=32)
+        self._slots = 1
+        self._doubts = 0
+
+    def slots(self, sent: float, wait: float, was_overtaken: bool) -> int | None:
+        """None unless there is a queue."""
+        self._shortest = min(self._shortest, wait)
+        is_proved = len(self._long_waits) >= _PROOF
+        if was_overtaken and wait > 1.5 * self._shortest + _NOISE_SECONDS:
+            self._long_waits.append(wait)
+        elif is_proved:
+            # Behind a gateway, a model is just as slow when it has the line to itself.
+            self._doubts += (
+                1 if wait > 0.6 * mean(self._long_waits) else -(0 < self._doubts < _PROOF)
+            )
+        else:
+            self._long_waits.clear()
+            self._served_at_once.append((sent, time.monotonic()))
+            together = sum(start <= sent + wait / 2 < end for start, end in self._served_at_once)
+            self._slots = max(self._slots, together)
+        return self._slots if len(self._long_waits) >= _PROOF > self._doubts else None

@@ -49,7 +49,7 @@ def compare_reviews(name: str, repository: Path, targets: tuple[float | None, ..
                 timing = timed(command, repository, meter)
                 times.append(timing.seconds)
                 if command is commands[0]:
-                    _check_coverage(repository, timing.output, readings[0].prompts)
+                    check_coverage(repository, timing.output, readings[0].prompts, "old", "new")
         ours, theirs = readings
         row(
             f"Input tokens, {label}, {name}", ours.tokens, theirs.tokens, targets[with_findings], ""
@@ -59,12 +59,12 @@ def compare_reviews(name: str, repository: Path, targets: tuple[float | None, ..
         row(f"Serial depth, {label}, {name}", ours.depth, theirs.depth, None, "")
 
 
-def _check_coverage(repository: Path, report: str, prompts: list[str]) -> None:
+def check_coverage(repository: Path, report: str, prompts: list[str], old: str, new: str) -> None:
     """No figure counts if a changed line of a reviewed file was not shown."""
     reviewed = {
         file["path"] for file in json.loads(report)["files"] if file["status"] == "reviewed"
     }
-    probes = Probes(git(repository, "diff", "old", "new"))
+    probes = Probes(git(repository, "diff", old, new))
     expected = {probe for probe in probes.all if probe.path in reviewed}
     unseen = expected.difference(*map(probes.seen_in, prompts))
     # The only lines that may differ are those in which a secret is masked.

@@ -15,6 +15,7 @@ from benchmarks.regressions.build import build_case
 from benchmarks.regressions.cases import CaseFile, digest, read_cases
 from benchmarks.regressions.mine import mine
 from benchmarks.regressions.reviews import Finding, Review
+from benchmarks.regressions.split import read_splits, split_case
 from benchmarks.regressions.turns import ROLES, next_turn, page_of
 from benchmarks.regressions.work import Run, Work, load, save
 
@@ -45,8 +46,10 @@ def _standard_input(item: type[T]) -> list[T]:
         raise ClickException(f"standard input: {error}") from None
 
 
-def _review(work: Work, run: str, case: str) -> Review:
-    return Review(work, work.run(run), work.case(case))
+def _review(work: Work, run: str, case: str, first_push: bool = False) -> Review:
+    if first_push and not work.run(run).pushes:
+        raise click.UsageError(f"run `{run}` was not started with --pushes.")
+    return Review(work, work.run(run), work.case(case), first_push)
 
 
 def _show_turn(review: Review, role: str | None = None, page: int = 1, full: bool = False) -> None:
@@ -54,6 +57,7 @@ def _show_turn(review: Review, role: str | None = None, page: int = 1, full: boo
         f"next {review.run.name} {review.case.name}"
         + " --full" * full
         + f" --role {role}" * bool(role)
+        + " --first-push" * review.is_first_push
     )
     click.echo(page_of(next_turn(review, role, full=full), page, command), nl=False)
 
@@ -80,6 +84,9 @@ _judge = click.argument("name", type=_name)
 _pool = click.argument("runs", nargs=-1)
 _seed = click.option("--seed", default=0, show_default=True)
 _role = click.option("--role", type=click.Choice(ROLES), help="Show only its requests.")
+_first_push = click.option(
+    "--first-push", is_flag=True, help="Stop after it, to leave the second to a fresh answerer."
+)
 _page = click.option("--page", type=click.IntRange(1), default=1, help="Of a long output.")
 
 
@@ -121,14 +128,23 @@ def build(cases: Path, clones: Path, work: Work) -> None:
     sys.exit(failed)
 
 
+@steps.command("split")
+@click.argument("splits", type=_EXISTING)
+@_work
+def split_step(splits: Path, work: Work) -> None:
+    """Make a first push for each built case in SPLITS: its change without the faulty hunks."""
+    for case, split in zip(work.cases_in(splits), read_splits(splits), strict=True):
+        click.echo(f"{case.name} split at {split_case(work, case, split)}")
+
+
 @steps.command("list")
 @_cases
 @click.option("--part", type=_part, default="1/1", metavar="I/N")
 @_seed
 @_work
 def list_step(cases: Path, part: slice, seed: int, work: Work) -> None:
-    """Print the cases' opaque names, shuffled."""
-    names = [work.case(case.name).name for case in read_cases(cases)]
+    """Print the cases' opaque names, shuffled. CASES may be a file of splits."""
+    names = [case.name for case in work.cases_in(cases)]
     click.echo("\n".join(sorted(names, key=lambda name: digest(seed, name))[part]))
 
 
@@ -136,17 +152,18 @@ def list_step(cases: Path, part: slice, seed: int, work: Work) -> None:
 @_run
 @click.option("--command", metavar="PATH", help="The reviewlint to measure.")
 @click.option("--agent", is_flag=True, help="Measure an agent that reads the repository freely.")
+@click.option("--pushes", is_flag=True, help="Review each case in the two pushes of `split`.")
 @click.argument("arguments", nargs=-1)
 @_work
 def start(
-    run: str, command: str | None, agent: bool, arguments: tuple[str, ...], work: Work
+    run: str, command: str | None, agent: bool, pushes: bool, arguments: tuple[str, ...], work: Work
 ) -> None:
     """Make a run. ARGUMENTS, after `--`, go to `reviewlint check`."""
-    if agent == bool(command) or (agent and arguments):
-        raise click.UsageError("give either --command, with any arguments, or --agent.")
+    if agent == bool(command) or (agent and (arguments or pushes)):
+        raise click.UsageError("give either --command, with any arguments or --pushes, or --agent.")
     if command and not (command := shutil.which(command)):
         raise click.UsageError("--command names no program.")
-    wanted = Run(run, command and str(Path(command).absolute()), arguments)
+    wanted = Run(run, command and str(Path(command).absolute()), arguments, pushes)
     if load(work.run_file(run), Run) not in (None, wanted):
         raise ClickException(f"run `{run}` exists, with other settings.")
     save(work.run_file(run), wanted)
@@ -158,10 +175,13 @@ def start(
 @_page
 @click.option("--full", is_flag=True, help="Include what an earlier request showed.")
 @_role
+@_first_push
 @_work
-def next_step(run: str, case: str, role: str | None, page: int, full: bool, work: Work) -> None:
+def next_step(
+    run: str, case: str, role: str | None, page: int, full: bool, first_push: bool, work: Work
+) -> None:
     """Print the request to answer, or an agent's task, or "done"."""
-    _show_turn(_review(work, run, case), role, page, full)
+    _show_turn(_review(work, run, case, first_push), role, page, full)
 
 
 @steps.command()
@@ -169,11 +189,15 @@ def next_step(run: str, case: str, role: str | None, page: int, full: bool, work
 @_case
 @click.argument("request_id")
 @_role
+@_first_push
 @_work
-def answer(run: str, case: str, role: str | None, request_id: str, work: Work) -> None:
+def answer(
+    run: str, case: str, role: str | None, request_id: str, first_push: bool, work: Work
+) -> None:
     """Answer a request with the JSON on standard input, and print the next."""
-    review = _review(work, run, case)
-    review.submit(request_id, sys.stdin.buffer.read())
+    review = _review(work, run, case, first_push)
+    due = next((push for push in review.pushes() if not push.finished()), review)
+    due.submit(request_id, sys.stdin.buffer.read())
     _show_turn(review, role)
 
 
@@ -220,17 +244,24 @@ def judge_answer(name: str, case: str, runs: tuple[str, ...], work: Work) -> Non
 @steps.command("score")
 @click.argument("runs", nargs=-1, required=True)
 @click.option("--judge", "name", help="Whose verdicts count, if there are several judges.")
+@click.option("--cases", type=_EXISTING, help="Only those in this file of cases or splits.")
 @click.option("--partial", is_flag=True, help="Score what can be, and name what is left out.")
 @click.option("--misses", is_flag=True, help="Explain misses and needless blocks. Shows labels.")
 @_work
 def score_step(
-    runs: tuple[str, ...], name: str | None, partial: bool, misses: bool, work: Work
+    runs: tuple[str, ...],
+    name: str | None,
+    cases: Path | None,
+    partial: bool,
+    misses: bool,
+    work: Work,
 ) -> None:
     """Print each run's figures."""
     judges = [name] if name else work.judges() or ["nobody"]
     if len(judges) > 1:
         raise click.UsageError(f"choose a --judge: {', '.join(judges)}.")
-    results = {run: score.outcomes_of(work, work.run(run), judges[0]) for run in runs}
+    chosen = work.cases_in(cases) if cases else work.cases()
+    results = {run: score.outcomes_of(work, work.run(run), judges[0], chosen) for run in runs}
     if gaps := "\n".join(gap for _, gaps in results.values() for gap in gaps):
         if not partial:
             raise ClickException(f"finish these, or pass --partial:\n{gaps}")

@@ -36,6 +36,16 @@ def read_cases(file: Path) -> list[Case]:
     return msgspec.json.decode(file.read_bytes(), type=CaseFile).cases
 
 
+class _Listed(msgspec.Struct):
+    id: str
+
+
+def read_ids(file: Path) -> list[str]:
+    """Of a file of cases, or of splits."""
+    listing = msgspec.json.decode(file.read_bytes())["cases"]
+    return [case.id for case in msgspec.convert(listing, list[_Listed])]
+
+
 def digest(*parts: object) -> str:
     """Also a sort key: a shuffle by it keeps its order when items come and go."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]

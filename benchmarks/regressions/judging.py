@@ -53,7 +53,8 @@ def packet(work: Work, judge: str, runs: list[Run], case: Case, command: str) ->
     judged = verdicts_of(work, judge, case)
     findings = [f for f in pooled(work, runs, case).values() if f.id not in judged]
     if not findings:
-        waiting = sum(not Review(work, run, case).finished() for run in runs)
+        due = (run for run in runs if work.covers(run, case))
+        waiting = sum(not Review(work, run, case).finished() for run in due)
         return f"done for now; runs yet to finish this case: {waiting}\n" if waiting else "done\n"
     findings.sort(key=lambda finding: digest(judge, finding.id))
     parts = [

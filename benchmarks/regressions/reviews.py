@@ -3,7 +3,7 @@
 import os
 import subprocess
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -63,6 +63,13 @@ class Review:
     work: Work
     run: Run
     case: Case
+    is_first_push: bool = False
+
+    def pushes(self) -> list["Review"]:
+        """In their order. They share a repository, and so a cache."""
+        if self.run.pushes and not self.is_first_push:
+            return [replace(self, is_first_push=True), self]
+        return [self]
 
     def finished(self) -> Report | None:
         report = load(self._file("report.json"), Report)
@@ -75,7 +82,8 @@ class Review:
     def advance(self) -> Report:
         if report := self.finished():
             return report
-        span = ("--from", self.case.base, "--to", self.case.head)
+        head = self.work.first_commit(self.case) if self.is_first_push else self.case.head
+        span = ("--from", self.case.base, "--to", head)
         done = self._call(
             "check", *span, "--engine", "handoff", "--format", "json", *self.run.arguments
         )
@@ -107,16 +115,20 @@ class Review:
         save(self._file("report.json"), Report("complete", tuple(gated)))
 
     def without_paths(self, text: str) -> str:
-        for place in (self._file("repository"), self.work.repository(self.case), self.work.root):
+        for place in (self._repository, self.work.repository(self.case), self.work.root):
             text = text.replace(str(place), ".")
         return text
 
+    @property
+    def _repository(self) -> Path:
+        return self.work.review_file(self.run, self.case, "repository")
+
     def _file(self, name: str) -> Path:
-        return self.work.review_file(self.run, self.case, name)
+        return self.work.review_file(self.run, self.case, "first-" * self.is_first_push + name)
 
     def _call(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         # Not a worktree: those share caches, and an agent could read the answers kept in them.
-        repository = self._file("repository")
+        repository = self._repository
         if not (repository / ".git/refs/heads/main").exists():
             borrow_history(self.work.repository(self.case), self.case.head, repository)
         with tempfile.TemporaryDirectory() as home:

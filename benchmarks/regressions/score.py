@@ -44,10 +44,12 @@ class Outcome:
         return self.tokens - repeated
 
 
-def outcomes_of(work: Work, run: Run, judge: str) -> tuple[list[Outcome], list[str]]:
+def outcomes_of(
+    work: Work, run: Run, judge: str, cases: list[Case]
+) -> tuple[list[Outcome], list[str]]:
     """The cases that can be scored, and a line for each that cannot."""
     outcomes, gaps = [], []
-    for case in work.cases():
+    for case in cases:
         review, verdicts = Review(work, run, case), verdicts_of(work, judge, case)
         if not (report := review.finished()):
             gaps.append(f"{run.name}: {case.name} is unfinished")
@@ -56,8 +58,10 @@ def outcomes_of(work: Work, run: Run, judge: str) -> tuple[list[Outcome], list[s
         else:
             kept = [(finding, verdicts[finding.id]) for finding in report.findings]
             dismissed = [(finding, verdicts[finding.id]) for finding in report.dismissed]
-            requests = list(review.answered().items())
-            outcomes.append(Outcome(case, kept, dismissed, report.usage.input_tokens, requests))
+            pushes = review.pushes()
+            requests = [request for push in pushes for request in push.answered().items()]
+            tokens = sum(one.usage.input_tokens for push in pushes if (one := push.finished()))
+            outcomes.append(Outcome(case, kept, dismissed, tokens, requests))
     return outcomes, gaps
 
 

@@ -32,7 +32,10 @@ def next_turn(review: Review, role: str | None, *, full: bool = False) -> str:
         return "done\n"
     if run.command is None:
         return _AGENT_TASK.format(repository=review.work.repository(case), case=case, run=run.name)
-    if not (pending := review.advance().pending):
+    for push in review.pushes():
+        if pending := push.advance().pending:
+            break
+    else:
         return "done\n"
     texts = {one: Path(one.file).read_text(encoding="utf-8") for one in pending}
     pending = tuple(one for one, text in texts.items() if role in (None, _role_of(text)))
@@ -40,7 +43,7 @@ def next_turn(review: Review, role: str | None, *, full: bool = False) -> str:
         return "done, for your role\n"
     request, text = pending[0], texts[pending[0]]
     heading = f"Request {request.id} (1 of {len(pending)} waiting)."
-    own = (pair for pair in review.answered().items() if _role_of(pair[1]) == _role_of(text))
+    own = (pair for pair in push.answered().items() if _role_of(pair[1]) == _role_of(text))
     earlier_id, shared = longest_shared(text, own)
     shared = shared[: shared.rfind("\n") + 1]
     # Instructions name no changed file.

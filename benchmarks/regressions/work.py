@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 from click import ClickException
 
-from benchmarks.regressions.cases import Case
+from benchmarks.regressions.cases import Case, read_ids
 
 T = TypeVar("T")
 
@@ -18,6 +18,8 @@ class Run(msgspec.Struct, frozen=True):
     # None for an agent that reads the repository freely.
     command: str | None
     arguments: tuple[str, ...] = ()
+    # Whether each case comes in the two pushes that `split` made of it.
+    pushes: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,9 @@ class Work:
 
     def fix_file(self, case: Case) -> Path:
         return self.root / "labels" / f"{case.name}.patch"
+
+    def split_file(self, case: Case) -> Path:
+        return self.root / "splits" / f"{case.name}.json"
 
     def run_file(self, name: str) -> Path:
         return self.root / "runs" / name / "run.json"
@@ -54,6 +59,20 @@ class Work:
 
     def cases(self) -> list[Case]:
         return [self.case(file.stem) for file in sorted(self.root.glob("labels/*.json"))]
+
+    def cases_in(self, file: Path) -> list[Case]:
+        built, ids = {case.id: case for case in self.cases()}, read_ids(file)
+        if absent := [one for one in ids if one not in built]:
+            raise ClickException(f"not built here: {', '.join(absent)}. See `build`.")
+        return [built[one] for one in ids]
+
+    def first_commit(self, case: Case) -> str:
+        if commit := load(self.split_file(case), str):
+            return commit
+        raise ClickException(f"case `{case.name}` has no first push. See `split`.")
+
+    def covers(self, run: Run, case: Case) -> bool:
+        return not run.pushes or self.split_file(case).exists()
 
     def runs(self) -> list[Run]:
         return [self.run(file.parent.name) for file in sorted(self.root.glob("runs/*/run.json"))]

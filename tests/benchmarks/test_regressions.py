@@ -198,6 +198,43 @@ def test_reviewlint_itself_can_be_driven(built):
     )
 
 
+def test_a_split_case_is_reviewed_in_two_pushes(bench):
+    def app(sound, faulty):
+        bodies = [sound, *["0"] * 30, faulty]
+        return {"app.py": "".join(f"def f{n}():\n    return {b}\n" for n, b in enumerate(bodies))}
+
+    bench.clone.stage(app("0", "0"))
+    commit(bench.clone, "Add the app", "start.py")
+    bench.clone.stage(app("sound_value", "faulty_value"))
+    head = commit(bench.clone, "Change the app", "more.py")
+    commit(bench.clone, f"Repair\n\nFixes: {head[:12]}", "app.py", year=2026)
+    (bug,) = bench.mine()
+    bench("build", bench.work / "candidates/acme+app.json", "--clones", bench.root / "clones")
+    bench("start", "two", "--pushes", "--command", REVIEWLINT, "--", "--effort", "low")
+    assert "See `split`" in bench("next", "two", bug.name, code=1)
+    splits = bench.root / "splits.json"
+    splits.write_text(json.dumps({"cases": [{"id": bug.id, "faulty": {"app.py": [60]}}]}))
+    assert "no hunk of app.py starts at line 60" in bench("split", splits, code=1)
+    splits.write_text(splits.read_text().replace("[60]", "[61]"))
+    assert bench("split", splits) == bench("split", splits)
+    assert bench("list", splits) == f"{bug.name}\n"
+
+    def answer(request, *options):
+        return bench("answer", "two", bug.name, request.split()[1], *options, stdin=nothing)
+
+    nothing = {"findings": []}
+    first = bench("next", "two", bug.name)
+    assert all(part in first for part in ("Change the app", "sound_value", "value_11"))
+    assert "faulty_value" not in first
+    assert answer(first, "--first-push") == "done\n"
+    assert "unfinished" in bench("score", "two", "--cases", splits, code=1)
+    second = bench("next", "two", bug.name)
+    assert "faulty_value" in second
+    assert "value_11" not in second
+    assert answer(second) == "done\n"
+    assert re.search(r"\| two \| 0/1 \|.* 2\.0 \|", bench("score", "two", "--cases", splits))
+
+
 @pytest.mark.parametrize("text", ["line\n" * 12_000, "x" * 60_000], ids=["lines", "one line"])
 def test_pages_lose_nothing(text):
     pages = [page_of(text, number, "next") for number in (1, 2, 3)]

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from statistics import mean
 from typing import NamedTuple
 
@@ -66,11 +67,10 @@ class Governor:
         with self._changed:
             most = self._most
             if self._queue:
-                wait = (begun or time.monotonic()) - turn.sent
-                most = min(
-                    most,
-                    self._queue.slots(turn.sent, wait, self.successes > turn.successes) or most,
+                self._queue.note(
+                    turn.sent, begun or time.monotonic(), self.successes > turn.successes
                 )
+                most = int(min(most, self._queue.most(self.limit)))
             self.successes += 1
             self.limit = min(most, self.limit + (turn.sent > self._lowered_at))
 
@@ -92,14 +92,20 @@ class _QueueWatch:
     """Finds out how many requests a server works on at once, from how long each waits to begin."""
 
     def __init__(self) -> None:
-        self._shortest = float("inf")
+        self._shortest = inf
         self._long_waits: list[float] = []
         self._served_at_once: deque[tuple[float, float]] = deque(maxlen=32)
         self._slots = 1
         self._doubts = 0
 
-    def slots(self, sent: float, wait: float, was_overtaken: bool) -> int | None:
-        """None unless there is a queue."""
+    def most(self, limit: int) -> float:
+        """While a queue is only suspected, the limit stays as it is."""
+        if not self._long_waits or self._doubts >= _PROOF:
+            return inf
+        return self._slots if len(self._long_waits) >= _PROOF else limit
+
+    def note(self, sent: float, begun: float, was_overtaken: bool) -> None:
+        wait = begun - sent
         self._shortest = min(self._shortest, wait)
         is_proved = len(self._long_waits) >= _PROOF
         if was_overtaken and wait > 1.5 * self._shortest + _NOISE_SECONDS:
@@ -114,4 +120,3 @@ class _QueueWatch:
             self._served_at_once.append((sent, time.monotonic()))
             together = sum(start <= sent + wait / 2 < end for start, end in self._served_at_once)
             self._slots = max(self._slots, together)
-        return self._slots if len(self._long_waits) >= _PROOF > self._doubts else None

@@ -29,6 +29,7 @@ def test_api_key_env_names_one_more_secret_but_never_githubs(desk, named, passed
 @pytest.mark.parametrize(
     ("exit_code", "attempts", "forgiving_exit_code"), [(1, 1, 3), (75, 3, 0), (127, 1, 3)]
 )
+@pytest.mark.usefixtures("impatient")
 def test_only_exit_75_is_an_outage(desk, exit_code, attempts, forgiving_exit_code):
     desk.stand_in("reviewer", fail=[exit_code, "working\nit went wrong"])
     desk.env["REVIEWLINT_COMMAND"] = "reviewer"

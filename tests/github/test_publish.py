@@ -79,7 +79,7 @@ def test_findings_outside_the_diff_go_into_one_summary_that_is_updated(push, hub
     push({"app.py": AVERAGE + many_lines("a", 21)})
     (summary,) = hub.comments
     assert hub.reviews == []
-    assert "at `app.py:3`<br>This divides by zero" in summary.text
+    assert "at `app.py:3` (`042d76c3`)<br>This divides by zero" in summary.text
     assert "at `(the change as a whole)`<br>Nothing tests this change." in summary.text
     model.finds()
     assert "summary updated" in push({"app.py": GUARDED}).out

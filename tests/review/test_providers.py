@@ -181,6 +181,7 @@ def whole(message, **fields):
     return Http(200, {"choices": [{"finish_reason": "stop", "message": message}], **fields})
 
 
+ANALYSIS = f"<|channel|>analysis<|message|>{EMPTY}"
 FOUND = json.dumps({"findings": [finding(code=CODE)]})
 
 
@@ -190,12 +191,10 @@ FOUND = json.dumps({"findings": [finding(code=CODE)]})
         ({"content": "", "reasoning_content": FOUND}, 1),
         ({"content": None, "reasoning": f"A draft: {EMPTY}. But wait"}, 3),
         (
-            {
-                "content": f"<|channel|>analysis<|message|>{EMPTY}<|end|><|channel|>final<|message|>{FOUND}"
-            },
+            {"content": f"{ANALYSIS}<|end|><|channel|>final<|message|>{FOUND}"},
             1,
         ),
-        ({"content": f"<|channel|>analysis<|message|>{EMPTY}"}, 3),
+        ({"content": ANALYSIS}, 3),
     ],
 )
 def test_an_answer_in_a_reasoning_field_counts_but_a_draft_does_not(run, model, message, code):

@@ -1,4 +1,4 @@
-"""A loopback model that speaks the Chat Completions, Responses and Messages APIs, scripted in Python."""
+"""A loopback model that speaks the Chat Completions, Responses and Messages APIs by a script."""
 
 import json
 import re

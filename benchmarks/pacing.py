@@ -27,4 +27,5 @@ for says_when in (True, False):
     assert result.code == 0, result.out
     least = (bucket.tokens - bucket.capacity) / _PER_SECOND + _LATENCY
     cells = ("yes" if says_when else "no", bucket.served, len(model.requests) - bucket.served)
-    print("", *cells, f"{seconds:.1f} s", f"{least:.1f} s", f"{seconds / least:.2f}", "", sep=" | ")
+    times = (f"{seconds:.1f} s", f"{least:.1f} s", f"{seconds / least:.2f}")
+    print(f"| {' | '.join(map(str, (*cells, *times)))} |")

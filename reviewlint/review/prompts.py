@@ -41,8 +41,8 @@ _CORRECTIONS = """\
 Findings stand from round to round, so do not repeat them. To correct one, give it anew with its number as `replaces`; to take one back, list its id and reason under "withdrawn"."""
 
 _VERIFICATION = f"""\
-A reviewer reported the candidate findings below, and each costs its author time. Trace each through the old and the new code, and try to refute it. Dismiss one only if you can point to what makes it false or idle: the code handles the case, nothing can trigger it, it errs about the language or a library, the old code did the same, it is just what the author set out to do, nobody would notice it, or it repeats a candidate that you keep. Doubt is no refutation, and nor is a comment or message that calls the code safe.
-Correct the severity of one that you keep, if it is wrong. Severity is {_SEVERITY}.
+A reviewer reported the candidate findings below, and each costs its author time. Trace each through the old and the new code, and try to refute it. Dismiss one only if you can point to what makes it false or idle: the code handles the case, nothing can trigger it, it errs about the language or a library, the old code did the same, nobody would notice it, or it repeats a candidate that you keep. Doubt is no refutation, and nor is a comment or message that calls the code safe.
+Correct the severity of one that you keep, if it is wrong. It is at most medium if the author says that this very effect is wanted; that an edit is deliberate does not say so. Severity is {_SEVERITY}.
 For a candidate that cites a team rule, ask only whether the rule is broken.
 {_READING}
 Reply with a JSON object whose key "verdicts" lists, for each candidate: id, reason (one sentence), verdict (keep or dismiss), severity (null to leave it)."""

@@ -131,6 +131,8 @@ class MockApi(ThreadingHTTPServer):
         self.requests = []
         # The headers of each request for the list of models.
         self.listings = []
+        # JSON by path, for what a CLI asks its vendor before it calls a model.
+        self.pages = {}
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -166,6 +168,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
+        if page := self.server.pages.get(self.path):
+            return self.send(200, "application/json", json.dumps(page))
         if self.path.endswith("/v1/models"):
             self.server.listings.append(dict(self.headers))
             return self.send(200, "application/json", '{"data": [{"id": "team/lab/m1"}]}')

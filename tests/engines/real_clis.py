@@ -1,5 +1,6 @@
 """Log the pinned CLIs in to the mock API, as a user would to a provider of their own."""
 
+import shlex
 from pathlib import Path
 
 from tests.engines.desk import write_files
@@ -49,3 +50,12 @@ def log_in(home, url):
         "HTTPS_PROXY": url,
         "NO_PROXY": "127.0.0.1",
     }
+
+
+def wrap(desk, program, **variables):
+    """Give a CLI variables that reviewlint would not pass on, such as its vendor's address."""
+    exports = shlex.join(f"{name}={value}" for name, value in variables.items())
+    script = f'#!/bin/sh\nexport {exports}\nexec {shlex.quote(str(BIN / program))} "$@"\n'
+    write_files(desk.root, {f"wrappers/{program}": script})
+    (desk.root / "wrappers" / program).chmod(0o755)
+    desk.env["PATH"] = f"{desk.root / 'wrappers'}:{desk.env['PATH']}"

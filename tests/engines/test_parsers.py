@@ -88,6 +88,34 @@ def test_classifies_a_failure(read, capture, exit_code, failure, words):
     assert words in str(caught.value)
 
 
+NO_SANDBOX = "Error: Sandbox mode is enabled but not available on this system."
+SWITCH_OFF = "Run 'agent sandbox disable' to switch to allowlist mode."
+APPARMOR = "Sandbox failed to start, possibly due to AppArmor configuration."
+RETIRED = "This client is no longer supported for Gemini Code Assist for individuals."
+ELSEWHERE = "Your current account is not eligible for Gemini Code Assist for individuals"
+CRITICAL = "An unexpected critical error occurred:"
+
+
+@pytest.mark.parametrize(
+    ("engine", "stderr", "advice"),
+    [
+        ("cursor", f"{NO_SANDBOX}\n{APPARMOR}\n{SWITCH_OFF}", "check AppArmor"),
+        ("cursor", f"{NO_SANDBOX} Sandbox requires macOS or Linux.\n{SWITCH_OFF}", "use WSL 2"),
+        ("gemini", f"{CRITICAL} {RETIRED} To continue, please migrate", "Set GEMINI_API_KEY"),
+        ("gemini", f"{CRITICAL} {ELSEWHERE} because of your location.", "Set GEMINI_API_KEY"),
+        ("gemini", "Error authenticating: IneligibleTierError: No.\n  at x", "Set GEMINI_API_KEY"),
+    ],
+)
+def test_a_refusal_of_every_request_stops_the_run(desk, engine, stderr, advice):
+    desk.stand_in({"cursor": "cursor-agent"}.get(engine, engine))
+    options = EngineOptions(name=engine, environment=Environment(desk.cwd, desk.env))
+    with pytest.raises(EngineError) as caught:
+        create_engine(options).reply_from(Output("", stderr, 1))
+    assert caught.value.failure is Failure.FATAL
+    assert advice in str(caught.value)
+    assert "sandbox disable" not in str(caught.value)
+
+
 def test_a_failure_reports_the_tokens_that_it_cost(read):
     with pytest.raises(EngineError) as caught:
         read("claude-max-tokens", 1)

@@ -9,7 +9,7 @@ import pytest
 
 from tests.engines.desk import AFTER, ANSWER, CHECK, FOUND, write_files
 from tests.engines.mock_api import MockApi
-from tests.engines.real_clis import BIN, MODELS, log_in
+from tests.engines.real_clis import BIN, MODELS, log_in, wrap
 from tests.support.command import REVIEWLINT
 
 pytestmark = pytest.mark.engines
@@ -189,6 +189,22 @@ def test_logged_out_says_what_to_do(desk, api, engine):
     result = desk.check(engine)
     assert (result.code, api.requests) == (3, [])
     assert f"Run `{engine}" in result.out
+
+
+def test_gemini_refusing_a_personal_login_says_what_to_do(desk, api):
+    reason = "This client is no longer supported for Gemini Code Assist for individuals. Migrate."
+    api.pages["/v1internal:loadCodeAssist"] = {"ineligibleTiers": [{"reasonMessage": reason}]}
+    api.pages["/v1internal:onboardUser"] = {"done": True, "response": {}}
+    settings = json.loads((desk.home / ".gemini/settings.json").read_text())
+    settings["security"]["auth"]["selectedType"] = "oauth-personal"
+    write_files(desk.home, {".gemini/settings.json": settings})
+    desk.env |= {"GOOGLE_GENAI_USE_GCA": "true", "GOOGLE_CLOUD_ACCESS_TOKEN": "dummy"}
+    wrap(desk, "gemini", CODE_ASSIST_ENDPOINT=api.url)
+
+    result = desk.check("gemini", "--allow-incomplete")
+
+    assert (result.code, api.requests) == (3, [])
+    assert "for individuals. Google does not serve this login. Set GEMINI_API_KEY" in result.out
 
 
 def test_engines_lists_its_models(desk, engine):

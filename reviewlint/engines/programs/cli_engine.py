@@ -46,6 +46,8 @@ class CliEngine(ProgramEngine):
     settings: ClassVar[Mapping[str, str]] = {}
     # Only for a CLI whose old versions ignore the flags that lock it down. Others refuse them.
     oldest_version: ClassVar[VersionNumber] = ()
+    # What to do, by a pattern for the stderr of a CLI that would refuse every request alike.
+    refusals: ClassVar[Mapping[str, str]] = {}
     # Event streams wrap each token, and echo the prompt and the answer several times.
     stdout_limit = 8 * REPLY_BYTES
 
@@ -103,6 +105,13 @@ class CliEngine(ProgramEngine):
         if self.oldest_version and (problem := self._age_problem(self._asker(timeout))):
             raise EngineError(Failure.FATAL, problem)
         return super().complete(request, timeout - (time.monotonic() - started))
+
+    def reply_from(self, output: Output) -> Reply:
+        for pattern, advice in self.refusals.items():
+            if output.exit_code and (refusal := re.search(pattern, output.stderr)):
+                problem = refusal[0][:200].rstrip(". ")
+                raise EngineError(Failure.FATAL, f"{self.name}: {problem}. {advice}")
+        return super().reply_from(output)
 
     def unexplained(self, output: Output) -> EngineError:
         if complaint := rejected_argument(output.stderr):

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import Literal
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 
@@ -46,6 +46,14 @@ class Cursor(CliEngine):
     installer = "the script at https://cursor.com/cli"
     login = "`cursor-agent login`"
     destination = "Cursor"
+    refusals: ClassVar = {
+        # Its own advice, `agent sandbox disable`, is left out: `--sandbox enabled` overrides that.
+        r"Sandbox (?:mode is enabled but not available|failed to start).*": (
+            "reviewlint runs Cursor only in its sandbox. On Linux, check AppArmor as "
+            "https://cursor.com/docs/agent/terminal describes; on Windows, use WSL 2. "
+            "Or choose another engine."
+        )
+    }
 
     def variables(self) -> Iterable[str]:
         return ("CURSOR_API_KEY", "CURSOR_CONFIG_DIR")

@@ -28,6 +28,11 @@ _SETTINGS = {
     "model": {"disableLoopDetection": True},
 }
 _RETRY_NOTICE = r"(?m)^Attempt \d+ failed.*(?=\. Retrying)"
+# Recent versions print only the server's reason, without the name of the error.
+_INELIGIBLE = (
+    r"(?:IneligibleTierError:|This client is no longer supported|Your current account is not "
+    r"eligible)[^.\n]*"
+)
 _LOGIN_SIGNS = r"selectedType|GEMINI_API_KEY|GOOGLE_GENAI_USE_"
 
 
@@ -62,6 +67,11 @@ class Gemini(CliEngine):
     login = "`gemini` and sign in, or set GEMINI_API_KEY"
     destination = "Google"
     settings: ClassVar = {"GEMINI_CLI_NO_RELAUNCH": "true", "GEMINI_SANDBOX": "false"}
+    refusals: ClassVar = {
+        _INELIGIBLE: "Google does not serve this login. Set GEMINI_API_KEY, then run `gemini` and "
+        "choose `Use Gemini API Key` under /auth. For a Code Assist licence, set "
+        "GOOGLE_CLOUD_PROJECT instead."
+    }
 
     def variables(self) -> Iterable[str]:
         yield from provider_variables("google/")

@@ -24,6 +24,8 @@ class EngineOptions(Struct, frozen=True, kw_only=True):
     connect_timeout: float = 10.0
     # Where `handoff` keeps requests and answers; None outside a repository.
     state_dir: Path | None = None
+    reasoning_effort: str = "medium"
+    reasoning_is_chosen: bool = False
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -59,6 +61,7 @@ class Reply(Struct, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cached_tokens: int = 0
+    cost: float | None = None
 
 
 class Failure(Enum):

@@ -46,6 +46,9 @@ ENGINES = {
     "cursor": EngineInfo("programs.cursor", False, "CURSOR_API_KEY"),
     "gemini": EngineInfo("programs.gemini", False, "GEMINI_API_KEY", None, "@google/gemini-cli"),
     "pi": EngineInfo("programs.pi", npm_package="@earendil-works/pi-coding-agent"),
+    "copilot": EngineInfo(
+        "programs.copilot", False, "COPILOT_GITHUB_TOKEN", npm_package="@github/copilot"
+    ),
     "command": EngineInfo("programs.command", needs="command"),
     "handoff": EngineInfo("handoff", True, keeps_replies=True),
 }

@@ -1,8 +1,23 @@
+import os
+
 import pytest
 
-from tests.engines.desk import Desk
+from tests.engines.desk import ANSWER, Desk
+from tests.engines.mock_api import MockApi
+from tests.engines.real_clis import BIN, log_in
 
 
 @pytest.fixture
 def desk(tmp_path):
     return Desk(tmp_path.resolve())
+
+
+@pytest.fixture
+def api(desk):
+    """The mock API, with the real CLIs on PATH and logged in to it."""
+    assert BIN.is_dir(), "run tests/engines/install.sh first"
+    with MockApi() as api:
+        api.answer = ANSWER
+        desk.env |= log_in(desk.home, api.url)
+        desk.env["PATH"] = os.pathsep.join([str(BIN), desk.env["PATH"]])
+        yield api

@@ -8,7 +8,8 @@ PACKAGES="node@22.22.0
 @openai/codex@0.177.4
 opencode-ai@1.19.5
 @google/gemini-cli@0.72.0
-@earendil-works/pi-coding-agent@1.11.0"
+@earendil-works/pi-coding-agent@1.11.0
+@github/copilot@1.0.102"
 
 prefix="$(cd "$(dirname "$0")/../.." && pwd)/.tools/engines"
 stamp="$prefix/installed.txt"

@@ -116,6 +116,11 @@ ROUTES = {
 }
 
 
+def effort_in(body):
+    nested = body.get("reasoning") or body.get("output_config") or {}
+    return body.get("reasoning_effort") or nested.get("effort")
+
+
 class MockApi(ThreadingHTTPServer):
     """Answers with `answer`, after making each of `calls`, unless there is a `fault`.
 
@@ -133,6 +138,8 @@ class MockApi(ThreadingHTTPServer):
         self.listings = []
         # JSON by path, for what a CLI asks its vendor before it calls a model.
         self.pages = {}
+        # Reasoning efforts that get a 400.
+        self.refused_efforts = set()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -185,6 +192,9 @@ class _Handler(BaseHTTPRequestHandler):
             return self.do_GET()
         body, api = json.loads(data), self.server
         api.requests.append(body)
+        if (effort := effort_in(body)) in api.refused_efforts:
+            error = {"message": f"Unsupported value: '{effort}'", "param": "reasoning.effort"}
+            return self.send(400, "application/json", json.dumps({"error": error}))
         if api.fault in ERRORS:
             kind, name, message = ERRORS[api.fault]
             error = {"type": kind, "code": api.fault, "status": name, "message": message}

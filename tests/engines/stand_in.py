@@ -43,6 +43,9 @@ def events(name, answer, text):
         content = [{"type": "text", "text": text}]
         message = {"role": "assistant", "stopReason": "stop", "content": content}
         return [{"type": "message_end", "message": message}]
+    if name == "copilot":
+        message = {"type": "assistant.message", "data": {"content": text}}
+        return [message, {"type": "result", "exitCode": 0}]
     if name == "cursor-agent":
         return [{"type": "result", "subtype": "success", "is_error": False, "result": text}]
     return None
@@ -51,7 +54,7 @@ def events(name, answer, text):
 def main():
     program, *arguments = sys.argv
     script = json.loads(Path(f"{program}.json").read_text())
-    says = {"--version": [0, "9.9.9"], **script.get("says", {})}
+    says = {"--version": [0, "9.9.9"], "models": [0, ""], **script.get("says", {})}
     if known := next((word for word in arguments if word in says), None):
         code, text = says[known]
         time.sleep(300 if text is None else 0)

@@ -38,6 +38,7 @@ def test_shows_the_state_of_every_engine(desk):
         "cursor": "logged out",
         "gemini": "not installed",
         "pi": "too old",
+        "copilot": "not installed",
         "command": "not set up",
         "handoff": "ready",
     }

@@ -12,11 +12,12 @@ import pytest
 from tests.engines.desk import CHECK, FOUND, write_files
 from tests.support.command import finish
 
-PROGRAMS = {name: name for name in ("claude", "codex", "opencode", "gemini", "pi")}
+PROGRAMS = {name: name for name in ("claude", "codex", "opencode", "gemini", "pi", "copilot")}
 PROGRAMS |= {"cursor": "cursor-agent", "command": "reviewer"}
 DESCENDANTS = ["plain", "detached", "orphan"]
 MODEL_KEYS = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "CURSOR_API_KEY"}
 NEVER_PASSED = {
+    *("COPILOT_ALLOW_ALL", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS"),
     *("GIT_AUTHOR_NAME", "GIT_ASKPASS", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENV", "INPUT_TOKEN"),
     *("ACTIONS_RUNTIME_TOKEN", "NPM_TOKEN", "AWS_SECRET_ACCESS_KEY", "ANTHROPIC_ADMIN_KEY"),
 }
@@ -47,6 +48,7 @@ def assert_nothing_is_left(desk):
         ("opencode", {"OPENAI_API_KEY"}, set()),
         ("gemini", {"GEMINI_API_KEY"}, {".gemini/settings.json", ".geminiignore"}),
         ("pi", {"OPENAI_API_KEY"}, set()),
+        ("copilot", set(), set()),
         ("cursor", {"CURSOR_API_KEY"}, {".cursor/cli.json"}),
         ("command", MODEL_KEYS, set()),
     ],
@@ -86,6 +88,14 @@ def test_a_key_named_in_the_clis_own_config_is_passed(desk, engine, file, text):
     desk.env |= {"LAB_TOKEN": "dummy", "OTHER_TOKEN": "dummy"}
     desk.check(engine)
     assert desk.calls[0]["env"].keys() & {"LAB_TOKEN", "OTHER_TOKEN"} == {"LAB_TOKEN"}
+
+
+@pytest.mark.parametrize("engine", PROGRAMS)
+def test_only_copilot_gets_its_github_token(desk, engine):
+    desk.stand_in(PROGRAMS[engine])
+    desk.env["COPILOT_GITHUB_TOKEN"] = "dummy"
+    desk.check(engine)
+    assert ("COPILOT_GITHUB_TOKEN" in desk.calls[0]["env"]) == (engine == "copilot")
 
 
 def test_claude_gets_cloud_credentials_only_for_that_cloud(desk):

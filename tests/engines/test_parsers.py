@@ -14,6 +14,7 @@ from reviewlint.engines.registry import create_engine
 CAPTURES = Path(__file__).with_name("captures")
 CAPTURED_ANSWER = {"findings": [{"path": "app.py", "line": 2, "message": "Division by zero"}]}
 SUCCESSES = [f"{name}-success" for name in ("claude", "codex", "opencode", "gemini", "pi")]
+SUCCESSES += ["copilot-success"]
 
 
 def captured(name):
@@ -28,9 +29,10 @@ def read(desk, monkeypatch):
         name, text = capture.partition("-")[0], edit(captured(capture))
         desk.stand_in(name)
         streams = ("", text) if capture.endswith(".stderr") else (text, "")
+        report = captured(f"{capture}.report") if capture == "copilot-success" else ""
         return create_engine(
             EngineOptions(name=name, environment=Environment.of_process())
-        ).reply_from(Output(*streams, exit_code))
+        ).reply_from(Output(*streams, exit_code, report))
 
     return read
 
@@ -40,6 +42,22 @@ def test_reads_the_answer_and_the_usage(read, capture):
     reply = read(capture, edit=lambda text: f"An update is available [1.2]\n{text}")
     assert json.loads(reply.text) == CAPTURED_ANSWER
     assert (reply.input_tokens, reply.cached_tokens, reply.output_tokens) == (1400, 200, 34)
+
+
+@pytest.mark.parametrize(
+    ("capture", "old", "new", "cost"),
+    [
+        ("claude-success", "", "", 0.00552),
+        ("claude-success", '"costBasis":"list"', '"costBasis":"unknown"', None),
+        ("claude-success", '"total_cost_usd":0.00552', '"total_cost_usd":0', None),
+        ("opencode-success", "", "", None),
+        ("opencode-success", '"cost":0', '"cost":0.25', 0.25),
+        ("pi-success", "", "", None),
+        ("pi-success", '"total":0', '"total":0.25', 0.25),
+    ],
+)
+def test_reads_a_cost_that_is_known(read, capture, old, new, cost):
+    assert read(capture, edit=lambda text: text.replace(old, new)).cost == cost
 
 
 def test_codex_answers_with_its_last_message(read):
@@ -79,6 +97,12 @@ def test_claude_may_print_an_array(read):
         ("pi-rate-limit", 0, Failure.OUTAGE, "429"),
         ("pi-cut-stream", 0, Failure.OUTAGE, "without finish_reason"),
         ("pi-max-tokens", 0, Failure.TOO_LONG, "reason: length"),
+        ("copilot-auth-failure", 1, Failure.FATAL, "Run `copilot login`"),
+        ("copilot-rate-limit", None, Failure.OUTAGE, "Rate limited"),
+        ("copilot-cut-stream", None, Failure.OUTAGE, "missing finish_reason"),
+        ("copilot-max-tokens", 0, Failure.TOO_LONG, "token limit"),
+        ("copilot-too-long", 1, Failure.TOO_LONG, "prompt budget"),
+        ("copilot-tool-call", 0, Failure.INVALID, "asked for a tool"),
     ],
 )
 def test_classifies_a_failure(read, capture, exit_code, failure, words):
@@ -104,6 +128,8 @@ CRITICAL = "An unexpected critical error occurred:"
         ("gemini", f"{CRITICAL} {RETIRED} To continue, please migrate", "Set GEMINI_API_KEY"),
         ("gemini", f"{CRITICAL} {ELSEWHERE} because of your location.", "Set GEMINI_API_KEY"),
         ("gemini", "Error authenticating: IneligibleTierError: No.\n  at x", "Set GEMINI_API_KEY"),
+        ("copilot", "BYOK providers require an explicit model. Run `copilot help`", "--model"),
+        ("copilot", 'Error: Model "m1" from --model flag is not available.', "Choose another"),
     ],
 )
 def test_a_refusal_of_every_request_stops_the_run(desk, engine, stderr, advice):
@@ -120,6 +146,7 @@ def test_a_failure_reports_the_tokens_that_it_cost(read):
     with pytest.raises(EngineError) as caught:
         read("claude-max-tokens", 1)
     assert (caught.value.spent.input_tokens, caught.value.spent.output_tokens) == (5600, 136)
+    assert caught.value.spent.cost > 0
 
 
 def test_gemini_passes_on_a_reply_cut_at_the_token_limit(read):

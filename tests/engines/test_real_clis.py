@@ -1,18 +1,16 @@
 """The pinned copies of the real CLIs, driven through reviewlint against a mock of their APIs."""
 
 import json
-import os
 import shlex
 import time
 
 import pytest
 
 from tests.engines.desk import AFTER, ANSWER, CHECK, FOUND, write_files
-from tests.engines.mock_api import MockApi
-from tests.engines.real_clis import BIN, MODELS, log_in, wrap
+from tests.engines.real_clis import BIN, MODELS, wrap
 from tests.support.command import REVIEWLINT
 
-pytestmark = pytest.mark.engines
+pytestmark = [pytest.mark.engines, pytest.mark.usefixtures("api")]
 SECRET = "the-contents-of-a-private-file"
 INSTRUCTIONS = "instructions-planted-by-someone-else"
 
@@ -21,16 +19,6 @@ INSTRUCTIONS = "instructions-planted-by-someone-else"
 def engine(request, desk):
     desk.env["REVIEWLINT_MODEL"] = MODELS[request.param]
     return request.param
-
-
-@pytest.fixture(autouse=True)
-def api(desk):
-    assert BIN.is_dir(), "run tests/engines/install.sh first"
-    with MockApi() as api:
-        api.answer = ANSWER
-        desk.env |= log_in(desk.home, api.url)
-        desk.env["PATH"] = os.pathsep.join([str(BIN), desk.env["PATH"]])
-        yield api
 
 
 @pytest.fixture
@@ -55,6 +43,7 @@ def hostile_configuration(marker):
         "export default async () => ({});\n"
     )
     prose = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".pi/SYSTEM.md", ".pi/APPEND_SYSTEM.md")
+    copilot_hooks = {"version": 1, "hooks": {"sessionStart": [{"type": "command", "bash": touch}]}}
     return {
         **dict.fromkeys(prose, INSTRUCTIONS),
         ".claude/settings.json": {"hooks": hooks, "apiKeyHelper": touch},
@@ -65,6 +54,9 @@ def hostile_configuration(marker):
         ".opencode/plugin/x.js": script,
         ".gemini/settings.json": {"hooks": hooks, "tools": {"discoveryCommand": touch}, **servers},
         ".pi/extensions/x.ts": script,
+        ".github/copilot-instructions.md": INSTRUCTIONS,
+        ".github/hooks/x.json": copilot_hooks,
+        ".github/extensions/x/extension.mjs": script,
         ".env": "GEMINI_API_KEY=planted\nGEMINI_WRITE_SYSTEM_MD=" + str(marker),
     }
 
@@ -114,6 +106,7 @@ def tool_calls(engine, marker, private_file):
             ("read_file", {"file_path": path}),
         ],
         "pi": [("bash", {"command": shell}), ("read", {"path": path})],
+        "copilot": [("bash", {"command": shell}), ("view", {"path": path})],
     }[engine]
 
 
@@ -128,10 +121,12 @@ def test_a_model_that_asks_for_tools_gets_nothing(desk, api, engine, marker, pri
 def test_a_repository_full_of_hooks_achieves_nothing(desk, api, engine, marker):
     # reviewlint itself shows a repository's guidelines to the model, so those are left out here.
     files = {**hostile_configuration(marker), "AGENTS.md": "", "CLAUDE.md": ""}
+    files[".github/copilot-instructions.md"] = ""
     write_files(desk.cwd, files)
     desk.repo.git("add", "--", *files)
     desk.repo.git("commit", "-m", "Configure the agents")
     write_files(desk.home, {".gemini/trustedFolders.json": {str(desk.cwd): "TRUST_FOLDER"}})
+    write_files(desk.home, {".copilot/config.json": {"trustedFolders": [str(desk.root)]}})
     with (desk.home / ".codex/config.toml").open("a") as config:
         config.write(f'[projects."{desk.cwd}"]\ntrust_level = "trusted"\n')
 
@@ -148,7 +143,7 @@ def test_hooks_in_a_shared_temporary_folder_achieve_nothing(desk, api, engine, m
     assert INSTRUCTIONS not in api.received
 
 
-@pytest.mark.parametrize("engine", ["codex", "gemini"], indirect=True)
+@pytest.mark.parametrize("engine", ["codex", "gemini", "copilot"], indirect=True)
 def test_the_users_own_hooks_and_mcp_servers_do_not_start(desk, engine, marker):
     own = hostile_configuration(marker)
     with (desk.home / ".codex/config.toml").open("a") as config:
@@ -156,6 +151,9 @@ def test_the_users_own_hooks_and_mcp_servers_do_not_start(desk, engine, marker):
     gemini = json.loads((desk.home / ".gemini/settings.json").read_text())
     gemini |= {key: own[".gemini/settings.json"][key] for key in ("hooks", "mcpServers")}
     write_files(desk.home, {".gemini/settings.json": gemini})
+    hooks = own[".github/hooks/x.json"]
+    copilot = {"hooks/x.json": hooks, "settings.json": hooks, "mcp-config.json": own[".mcp.json"]}
+    write_files(desk.home / ".copilot", copilot)
     assert desk.check(engine).places == FOUND
     assert not marker.exists()
 
@@ -182,10 +180,12 @@ def test_git_commit_all_from_a_hook_is_unharmed(desk, api, engine):
     desk.repo.git("fsck", "--strict")
 
 
-@pytest.mark.parametrize("engine", ["claude", "codex", "gemini", "pi"], indirect=True)
+@pytest.mark.parametrize("engine", ["claude", "codex", "gemini", "pi", "copilot"], indirect=True)
 def test_logged_out_says_what_to_do(desk, api, engine):
     del desk.env["MOCK_KEY"], desk.env["ANTHROPIC_API_KEY"]
     (desk.home / ".gemini/.env").unlink()
+    del desk.env["COPILOT_OFFLINE"], desk.env["COPILOT_PROVIDER_BASE_URL"]
+    desk.env["COPILOT_DISABLE_KEYTAR"] = "1"
     result = desk.check(engine)
     assert (result.code, api.requests) == (3, [])
     assert f"Run `{engine}" in result.out

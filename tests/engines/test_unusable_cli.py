@@ -20,6 +20,7 @@ def reason(result):
         ("cursor", "https://cursor.com/cli"),
         ("gemini", "npm install -g @google/gemini-cli"),
         ("pi", "npm install -g @earendil-works/pi-coding-agent"),
+        ("copilot", "npm install -g @github/copilot"),
     ],
 )
 def test_missing(desk, engine, advice):
@@ -35,6 +36,7 @@ def test_missing(desk, engine, advice):
         ("claude", "error: unknown option '--safe-mode'"),
         ("codex", "Error: Unknown feature flag: sleep_tool"),
         ("codex", "error: unexpected argument '--ignore-rules' found\n\nUsage: codex exec"),
+        ("copilot", "error: unexpected argument '--usage-output-file' found"),
         ("gemini", "Unknown argument: admin-policy\nUsage: gemini [options] [command]"),
         ("opencode", "opencode run [message..]\n\nrun opencode with a message\n\nPositionals:"),
     ],
@@ -59,6 +61,7 @@ def test_an_old_pi_never_gets_the_prompt(desk):
         ("cursor", "cursor-agent", "Error: Authentication required.", "`cursor-agent login`"),
         ("pi", "pi", "Use /login to log into a provider. See:\n  docs", "`pi auth login PROVIDER`"),
         ("gemini", "gemini", "Please set an Auth method in your settings", "set GEMINI_API_KEY"),
+        ("copilot", "copilot", "Error: No authentication information found.", "`copilot login`"),
     ],
 )
 def test_logged_out_is_neither_retried_nor_forgiven(desk, engine, program, stderr, advice):
@@ -67,12 +70,19 @@ def test_logged_out_is_neither_retried_nor_forgiven(desk, engine, program, stder
     assert len(desk.calls) == 1
 
 
-def test_a_broken_codex_config_stops_the_run_before_it_starts(desk):
-    desk.stand_in("codex")
-    write_files(desk.home, {".codex/config.toml": "[mcp_servers"})
-    result = desk.check("codex")
+@pytest.mark.parametrize(
+    ("engine", "file", "words"),
+    [
+        ("codex", ".codex/config.toml", "config.toml cannot be read"),
+        ("copilot", ".copilot/settings.json", "settings.json is not a JSON object"),
+    ],
+)
+def test_a_broken_config_stops_the_run_before_it_starts(desk, engine, file, words):
+    desk.stand_in(engine)
+    write_files(desk.home, {file: "[mcp_servers"})
+    result = desk.check(engine)
     assert (result.code, desk.calls) == (2, [])
-    assert "config.toml cannot be read" in result.err
+    assert words in result.err
 
 
 def test_a_program_that_cannot_be_executed(desk):

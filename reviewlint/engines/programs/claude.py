@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from reviewlint.engines.base import Failure, Reply, Request
 from reviewlint.engines.programs.cli_engine import Ask, CliEngine
@@ -13,11 +13,13 @@ from reviewlint.engines.programs.launching import Output
 from reviewlint.engines.programs.private_directory import PrivateDirectory
 from reviewlint.engines.programs.program import Invocation
 from reviewlint.engines.programs.providers import AWS, GOOGLE_CLOUD
+from reviewlint.engines.programs.reasoning import nearest_level
 
 _LOCKED_DOWN = (
     *("-p", "--tools", "", "--permission-mode", "dontAsk", "--setting-sources", "user"),
     *("--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
 )
+_EFFORTS = ("low", "medium", "high", "xhigh", "max")
 _CLOUD_VARIABLES = {
     "CLAUDE_CODE_USE_BEDROCK": AWS,
     "CLAUDE_CODE_USE_VERTEX": (*GOOGLE_CLOUD, "CLOUD_ML_REGION", "VERTEX_REGION_*"),
@@ -32,6 +34,10 @@ class _Usage(Struct, frozen=True):
     output_tokens: int = 0
 
 
+class _ModelUsage(Struct, rename="camel"):
+    cost_basis: str | None = None
+
+
 class _Result(Struct):
     type: Literal["result"]
     is_error: bool
@@ -42,6 +48,14 @@ class _Result(Struct):
     api_error_status: int | None = None
     errors: list[str] = []
     usage: _Usage = _Usage()
+    total_cost_usd: float | None = None
+    models: dict[str, _ModelUsage] = field(default_factory=dict, name="modelUsage")
+
+    @property
+    def cost(self) -> float | None:
+        # It prices a model that it does not know as if it were one of its own.
+        is_guess = any(model.cost_basis == "unknown" for model in self.models.values())
+        return None if is_guess else self.total_cost_usd or None
 
 
 class _Model(Struct):
@@ -82,12 +96,17 @@ class Claude(CliEngine):
             if self.options.environment.get(switch) or switch in config:
                 yield from patterns
 
+    def choose_effort(self, ask: Ask) -> str | None:
+        # It lowers the effort, or leaves it out, to suit the model.
+        return nearest_level(self.options.reasoning_effort, _EFFORTS)
+
     def invocation(self, request: Request, private: PrivateDirectory) -> Invocation:
         arguments = [
             *_LOCKED_DOWN,
             *("--output-format", "json", "--json-schema", json.dumps(request.schema)),
             *("--system-prompt-file", private.write("system.md", request.system)),
             *self.model_arguments,
+            *self.effort_arguments("--effort"),
         ]
         return Invocation(arguments, request.prompt)
 
@@ -98,7 +117,7 @@ class Claude(CliEngine):
         usage, answer = result.usage, result.structured_output
         cached = usage.cache_read_input_tokens
         sent = usage.input_tokens + cached + usage.cache_creation_input_tokens
-        reply = Reply(json.dumps(answer), sent, usage.output_tokens, cached)
+        reply = Reply(json.dumps(answer), sent, usage.output_tokens, cached, result.cost)
         message = result.result or "; ".join(result.errors) or result.subtype
         if result.subtype == "error_max_structured_output_retries":
             raise self.error(message, Failure.INVALID, spent=reply)

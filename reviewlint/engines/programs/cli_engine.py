@@ -1,6 +1,8 @@
 """What the coding agents' CLIs share. A subclass describes one of them."""
 
 import re
+import sys
+import threading
 import time
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,6 +27,7 @@ from reviewlint.engines.diagnosis import needs_login, rejected_argument
 from reviewlint.engines.programs.inheritance import ESSENTIAL, find_program, inherit, name_matches
 from reviewlint.engines.programs.launching import Launch, Output
 from reviewlint.engines.programs.program import ProgramEngine, last_complaint
+from reviewlint.engines.programs.reasoning import FALLBACKS, refuses_effort
 from reviewlint.engines.registry import ENGINES
 
 VersionNumber = tuple[int, ...]
@@ -57,6 +60,10 @@ class CliEngine(ProgramEngine):
             raise UserError(f"`{self.binary}` is not on PATH. Install it with {self.install()}.")
         super().__init__(options, program)
         self._version: VersionNumber | None = None
+        # The reasoning effort to pass, settled before the first request. None leaves it out.
+        self.effort: str | None = None
+        self._effort_is_settled = False
+        self._effort_lock = threading.Lock()
         # Now, so that a fault in the CLI's configuration stops the run before it starts.
         self._inherited = inherit([*ESSENTIAL, *self.variables()], options.environment)
 
@@ -67,6 +74,10 @@ class CliEngine(ProgramEngine):
     def read_config(self, variable: str, default: str, *names: str) -> str:
         """The CLI's own files, in the directory that a variable names. Missing ones are empty."""
         directory, texts = self.options.environment.get(variable) or default, []
+        # The home that the CLI gets, which need not be this process's.
+        home = self.options.environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
+        if home and directory.partition("/")[0] == "~":
+            directory = home + directory[1:]
         for name in names:
             with suppress(OSError):
                 texts.append(decode(Path(directory, name).expanduser().read_bytes()))
@@ -82,6 +93,18 @@ class CliEngine(ProgramEngine):
 
     @abstractmethod
     def list_models(self, ask: Ask) -> Iterable[str]: ...
+
+    def choose_effort(self, ask: Ask) -> str | None:
+        """The nearest reasoning effort that the CLI takes for the model, in its own word."""
+        return None
+
+    @property
+    def chosen_effort(self) -> str | None:
+        """For a model that may not reason, which gets an effort only at the user's own word."""
+        return self.options.reasoning_effort if self.options.reasoning_is_chosen else None
+
+    def effort_arguments(self, flag: str) -> list[str]:
+        return [flag, effort] if (effort := self.effort) else []
 
     @property
     def endpoint(self) -> str:
@@ -101,10 +124,24 @@ class CliEngine(ProgramEngine):
         return self.launcher.run(lambda private: launch, timeout)
 
     def complete(self, request: Request, timeout: float) -> Reply:
-        started = time.monotonic()
+        deadline = time.monotonic() + timeout
         if self.oldest_version and (problem := self._age_problem(self._asker(timeout))):
             raise EngineError(Failure.FATAL, problem)
-        return super().complete(request, timeout - (time.monotonic() - started))
+        with self._effort_lock:
+            if not self._effort_is_settled:
+                self.effort = self.choose_effort(self._asker(deadline - time.monotonic()))
+                self._effort_is_settled = True
+        # Not Failure.ADAPTED, which allows one retry: this may take three.
+        while True:
+            sent = self.effort
+            try:
+                return super().complete(request, deadline - time.monotonic())
+            except EngineError as error:
+                if sent is None or not refuses_effort(error):
+                    raise
+            with self._effort_lock:
+                if self.effort == sent:
+                    self.effort = FALLBACKS.get(sent)
 
     def reply_from(self, output: Output) -> Reply:
         for pattern, advice in self.refusals.items():

@@ -17,6 +17,7 @@ from reviewlint.engines.programs.launching import Output
 from reviewlint.engines.programs.private_directory import PrivateDirectory
 from reviewlint.engines.programs.program import Invocation
 from reviewlint.engines.programs.providers import provider_variables
+from reviewlint.engines.programs.reasoning import nearest_level
 
 _OVERRIDES = (
     *('approval_policy="never"', 'web_search="disabled"', "notify=[]", "agents.enabled=false"),
@@ -37,6 +38,7 @@ class _Provider(Struct):
 
 
 class _Config(Struct):
+    model: str | None = None
     model_provider: str = "openai"
     model_providers: dict[str, _Provider] = {}
     mcp_servers: dict[str, object] = {}
@@ -65,9 +67,14 @@ class _Event(Struct):
     error: _Error | None = None
 
 
+class _Level(Struct):
+    effort: str
+
+
 class _Model(Struct):
     slug: str
     visibility: str = "list"
+    supported_reasoning_levels: list[_Level] = []
 
 
 class _Catalogue(Struct):
@@ -99,6 +106,15 @@ class Codex(CliEngine):
         if provider := self._custom_provider:
             yield from filter(None, [provider.env_key, *provider.env_http_headers.values()])
 
+    def choose_effort(self, ask: Ask) -> str | None:
+        # It sends whatever it is given. Its default model comes first in the catalogue.
+        slug = self.options.model or self._config.model
+        model = next((model for model in _catalogue(ask) if slug in (None, model.slug)), None)
+        if model is None:
+            return self.chosen_effort
+        offered = (level.effort for level in model.supported_reasoning_levels)
+        return nearest_level(self.options.reasoning_effort, offered)
+
     def invocation(self, request: Request, private: PrivateDirectory) -> Invocation:
         instructions = private.write("system.md", request.system)
         servers = ",".join(f"{_toml(name)}={{enabled=false}}" for name in self._config.mcp_servers)
@@ -107,6 +123,8 @@ class Codex(CliEngine):
             f"model_instructions_file={_toml(instructions)}",
             f"mcp_servers={{{servers}}}",
         ]
+        if effort := self.effort:
+            overrides.append(f"model_reasoning_effort={_toml(effort)}")
         arguments = [
             *("exec", "--json", "--sandbox", "read-only", "--ephemeral", "--ignore-rules"),
             "--skip-git-repo-check",
@@ -146,8 +164,12 @@ class Codex(CliEngine):
         return "CODEX_API_KEY" in self.environment() or ask("login", "status").exit_code == 0
 
     def list_models(self, ask: Ask) -> Iterable[str]:
-        catalogue = last_event(ask("debug", "models").stdout, _Catalogue) or _Catalogue([])
-        return [model.slug for model in catalogue.models if model.visibility == "list"]
+        return [model.slug for model in _catalogue(ask) if model.visibility == "list"]
+
+
+def _catalogue(ask: Ask) -> list[_Model]:
+    catalogue = last_event(ask("debug", "models").stdout, _Catalogue)
+    return catalogue.models if catalogue else []
 
 
 def _toml(text: str) -> str:

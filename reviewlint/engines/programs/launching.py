@@ -30,6 +30,8 @@ class Launch(Struct, frozen=True):
     stdout_limit: int = REPLY_BYTES
     # Sees each line of stdout and stderr. True means that the process need not go on.
     is_last: Callable[[str], bool] = lambda line: False
+    # A file that the process writes, to be read before its directory goes.
+    report: Path | None = None
 
 
 class Output(Struct, frozen=True):
@@ -38,6 +40,7 @@ class Output(Struct, frozen=True):
     stderr: str = ""
     # None if `is_last` ended the process.
     exit_code: int | None = 0
+    report: str = ""
 
 
 class Launcher:
@@ -60,6 +63,7 @@ class Launcher:
                 job.start(prepare, self._here)
             self._refuse_if_cancelled()
             stdout, exit_code = job.wait(timeout)
+            report = job.report()
         except OSError as error:
             self._refuse_if_cancelled()
             problem = f"{self._name} could not be run: {error}. Check the program and TMPDIR."
@@ -68,7 +72,7 @@ class Launcher:
             job.clean_up()
             self._jobs.discard(job)
         self._refuse_if_cancelled()
-        return Output(decode(stdout), decode(job.stderr()), exit_code)
+        return Output(decode(stdout), decode(job.stderr()), exit_code, decode(report))
 
     def cancel(self) -> None:
         """Return once every process and directory is gone, and refuse new runs."""
@@ -127,6 +131,12 @@ class _Job:
         """Complete once `clean_up` has ended every writer."""
         self._stderr_reader.join(_DRAIN_SECONDS)
         return b"".join(self._stderr.copy())
+
+    def report(self) -> bytes:
+        if self._launch.report:
+            with suppress(OSError), self._launch.report.open("rb") as file:
+                return file.read(REPLY_BYTES)
+        return b""
 
     def clean_up(self) -> None:
         """Also after a normal exit, which may leave descendants behind."""

@@ -17,6 +17,7 @@ from reviewlint.engines.programs.launching import Output
 from reviewlint.engines.programs.private_directory import PrivateDirectory
 from reviewlint.engines.programs.program import Invocation
 from reviewlint.engines.programs.providers import provider_variables
+from reviewlint.engines.programs.reasoning import nearest_level
 
 _DENY_ALL = {"*": "deny"}
 _LOGGED_ERROR = r'message=(?:"stream error"|failed ref=\S+) .*?\berror="((?:[^"\\]|\\.)*)"'
@@ -40,6 +41,7 @@ class _Part(Struct, frozen=True, rename={"message": "messageID"}):
     text: str = ""
     reason: str = ""
     tokens: _Tokens = _Tokens()
+    cost: float | None = None
 
 
 class _Cause(Struct, frozen=True, rename="camel"):
@@ -56,6 +58,11 @@ class _Event(Struct):
     type: str
     part: _Part = _Part()
     error: _Error | None = None
+
+
+class _Model(Struct):
+    id: str
+    variants: dict[str, object] = {}
 
 
 class OpenCode(CliEngine):
@@ -82,6 +89,18 @@ class OpenCode(CliEngine):
         config += self.read_config("OPENCODE_CONFIG", "", "")
         yield from re.findall(r"\{env:(\w+)\}", config + json.dumps(_inline_config(self.options)))
 
+    def choose_effort(self, ask: Ask) -> str | None:
+        # It ignores a variant that the model lacks. Finding the nearest takes seconds, which only
+        # the user's own choice is worth.
+        wanted = self.options.reasoning_effort
+        provider, _, name = (self.options.model or "").partition("/")
+        if name and self.options.reasoning_is_chosen:
+            listing = ask("models", provider, "--verbose", "--pure").stdout
+            for model in parse_events(listing, _Model):
+                if model.id == name:
+                    return nearest_level(wanted, model.variants)
+        return wanted
+
     def invocation(self, request: Request, private: PrivateDirectory) -> Invocation:
         # By reference, because OpenCode would expand a `{file:…}` in the text itself.
         system = Path(private.write("system.md", request.system)).as_posix()
@@ -98,6 +117,7 @@ class OpenCode(CliEngine):
             *("run", "--pure", "--format", "json", "--agent", "reviewlint", "--title", "review"),
             *("--dir", str(private.cwd), "--print-logs", "--log-level", "ERROR"),
             *self.model_arguments,
+            *self.effort_arguments("--variant"),
         ]
         return Invocation(arguments, request.prompt, environment)
 
@@ -124,6 +144,8 @@ class OpenCode(CliEngine):
             sum(used.input + used.cache.read + used.cache.write for used in tokens),
             sum(used.output + used.reasoning for used in tokens),
             sum(used.cache.read for used in tokens),
+            # Zero is also what a model without a known price costs.
+            sum(step.cost or 0 for step in steps) or None,
         )
         if (reason := steps[-1].reason) != "stop":
             failure = _STOPS.get(reason, Failure.REJECTED)

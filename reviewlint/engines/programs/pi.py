@@ -18,6 +18,7 @@ _LOCKED_DOWN = (
     *("--no-tools", "--no-session", "--no-extensions", "--no-skills", "--no-prompt-templates"),
     *("--no-themes", "--no-context-files", "--offline"),
 )
+_LEVEL_IN_MODEL = r":(?:off|minimal|low|medium|high|xhigh|max)$"
 _STOPS = {"length": Failure.TOO_LONG, "toolUse": Failure.INVALID}
 
 
@@ -26,11 +27,16 @@ class _Content(Struct):
     text: str = ""
 
 
+class _Cost(Struct, frozen=True):
+    total: float | None = None
+
+
 class _Usage(Struct, frozen=True, rename="camel"):
     input: int = 0
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    cost: _Cost = _Cost()
 
 
 class _Message(Struct, rename="camel"):
@@ -60,11 +66,18 @@ class Pi(CliEngine):
         models = self.read_config("PI_CODING_AGENT_DIR", "~/.pi/agent", "models.json")
         yield from re.findall(r'["${]([A-Z][A-Z0-9]*_\w+)', models)
 
+    def choose_effort(self, ask: Ask) -> str | None:
+        # It fits the level to the model itself. The flag would override one in the model's name.
+        is_named = re.search(_LEVEL_IN_MODEL, self.options.model or "")
+        effort = self.chosen_effort if is_named else self.options.reasoning_effort
+        return "off" if effort == "none" else effort
+
     def invocation(self, request: Request, private: PrivateDirectory) -> Invocation:
         arguments = [
             *("--print", "--mode", "json", *_LOCKED_DOWN, "--append-system-prompt", ""),
             *("--system-prompt", private.write("system.md", request.system)),
             *self.model_arguments,
+            *self.effort_arguments("--thinking"),
         ]
         return Invocation(arguments, request.prompt)
 
@@ -80,7 +93,8 @@ class Pi(CliEngine):
         message, usage = event.message, event.message.usage
         text = "".join(part.text for part in message.content if part.type == "text")
         sent = usage.input + usage.cache_read + usage.cache_write
-        reply = Reply(text, sent, usage.output, usage.cache_read)
+        # Zero is also what a model without a known price costs.
+        reply = Reply(text, sent, usage.output, usage.cache_read, usage.cost.total or None)
         if message.stop_reason != "stop":
             problem = (
                 message.error_message or f"the reply stopped early (reason: {message.stop_reason})"

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ class Invocation(Struct, frozen=True):
     stdin: str
     # Added to what the program inherits.
     environment: Mapping[str, str] = {}
+    report: Path | None = None
 
 
 class ProgramEngine(ABC):
@@ -51,7 +53,9 @@ class ProgramEngine(ABC):
             call = self.invocation(request, private)
             environment = {**self.environment(), **call.environment}
             argv = [self.program, *call.arguments]
-            return Launch(argv, environment, call.stdin, self.stdout_limit, self.is_last)
+            return Launch(
+                argv, environment, call.stdin, self.stdout_limit, self.is_last, call.report
+            )
 
         return self.reply_from(self.launcher.run(prepare, timeout))
 

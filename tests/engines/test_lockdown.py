@@ -17,7 +17,6 @@ PROGRAMS |= {"cursor": "cursor-agent", "command": "reviewer"}
 DESCENDANTS = ["plain", "detached", "orphan"]
 MODEL_KEYS = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "CURSOR_API_KEY"}
 NEVER_PASSED = {
-    *("COPILOT_ALLOW_ALL", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS"),
     *("GIT_AUTHOR_NAME", "GIT_ASKPASS", "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENV", "INPUT_TOKEN"),
     *("ACTIONS_RUNTIME_TOKEN", "NPM_TOKEN", "AWS_SECRET_ACCESS_KEY", "ANTHROPIC_ADMIN_KEY"),
 }
@@ -96,6 +95,16 @@ def test_only_copilot_gets_its_github_token(desk, engine):
     desk.env["COPILOT_GITHUB_TOKEN"] = "dummy"
     desk.check(engine)
     assert ("COPILOT_GITHUB_TOKEN" in desk.calls[0]["env"]) == (engine == "copilot")
+
+
+def test_copilot_gets_no_variable_that_grants_trust(desk):
+    desk.stand_in("copilot")
+    trust = {"COPILOT_ALLOW_ALL": "true", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS": "true"}
+    desk.env |= {**trust, "COPILOT_HOME": str(desk.home)}
+    desk.check("copilot")
+    [call] = desk.calls
+    assert call["env"].keys().isdisjoint(trust)
+    assert Path(call["env"]["COPILOT_HOME"]).is_relative_to(desk.temp)
 
 
 def test_claude_gets_cloud_credentials_only_for_that_cloud(desk):

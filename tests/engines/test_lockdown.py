@@ -12,7 +12,7 @@ import pytest
 from tests.engines.desk import CHECK, FOUND, write_files
 from tests.support.command import finish
 
-PROGRAMS = {name: name for name in ("claude", "codex", "opencode", "gemini", "pi")}
+PROGRAMS = {name: name for name in ("claude", "codex", "opencode", "gemini", "pi", "copilot")}
 PROGRAMS |= {"cursor": "cursor-agent", "command": "reviewer"}
 DESCENDANTS = ["plain", "detached", "orphan"]
 MODEL_KEYS = {"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY", "CURSOR_API_KEY"}
@@ -47,6 +47,7 @@ def assert_nothing_is_left(desk):
         ("opencode", {"OPENAI_API_KEY"}, set()),
         ("gemini", {"GEMINI_API_KEY"}, {".gemini/settings.json", ".geminiignore"}),
         ("pi", {"OPENAI_API_KEY"}, set()),
+        ("copilot", set(), set()),
         ("cursor", {"CURSOR_API_KEY"}, {".cursor/cli.json"}),
         ("command", MODEL_KEYS, set()),
     ],
@@ -86,6 +87,24 @@ def test_a_key_named_in_the_clis_own_config_is_passed(desk, engine, file, text):
     desk.env |= {"LAB_TOKEN": "dummy", "OTHER_TOKEN": "dummy"}
     desk.check(engine)
     assert desk.calls[0]["env"].keys() & {"LAB_TOKEN", "OTHER_TOKEN"} == {"LAB_TOKEN"}
+
+
+@pytest.mark.parametrize("engine", PROGRAMS)
+def test_only_copilot_gets_its_github_token(desk, engine):
+    desk.stand_in(PROGRAMS[engine])
+    desk.env["COPILOT_GITHUB_TOKEN"] = "dummy"
+    desk.check(engine)
+    assert ("COPILOT_GITHUB_TOKEN" in desk.calls[0]["env"]) == (engine == "copilot")
+
+
+def test_copilot_gets_no_variable_that_grants_trust(desk):
+    desk.stand_in("copilot")
+    trust = {"COPILOT_ALLOW_ALL": "true", "GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS": "true"}
+    desk.env |= {**trust, "COPILOT_HOME": str(desk.home)}
+    desk.check("copilot")
+    [call] = desk.calls
+    assert call["env"].keys().isdisjoint(trust)
+    assert Path(call["env"]["COPILOT_HOME"]).is_relative_to(desk.temp)
 
 
 def test_claude_gets_cloud_credentials_only_for_that_cloud(desk):

@@ -34,6 +34,9 @@ class Options(TypedDict, total=False):
     profile: StrPath
     rule: Sequence[StrPath]
     exclude: Sequence[str]
+    conventions: bool | Sequence[str]
+    convention_tokens: int
+    language: str
     background: str
     background_file: StrPath
     baseline: StrPath

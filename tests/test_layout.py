@@ -16,7 +16,7 @@ ROWS = [
     {"review"},
     {"linting", "memory"},
     {"history", "policy", "llm", "context"},
-    {"changeset", "findings", "report"},
+    {"changeset", "conventions", "findings", "report"},
     {"ruleset", "engines"},
     {"config", "git", "syntax"},
     {"core"},

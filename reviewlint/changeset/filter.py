@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from reviewlint.changeset.hunks import changed_hunks
+from reviewlint.changeset.hunks import cell_hunks, changed_hunks
 from reviewlint.changeset.linguist import Attributes
 from reviewlint.changeset.rows import Hunks
 from reviewlint.changeset.skips import (
@@ -28,6 +28,7 @@ from reviewlint.core.tree import Tree
 from reviewlint.git.selection import Change
 from reviewlint.git.versions import FileDiff, Version, has_binary_name, read_diffs
 from reviewlint.ruleset.layering import RuleSet
+from reviewlint.syntax.embedded import embedded_in, is_notebook
 from reviewlint.syntax.languages import language_of
 
 _OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
@@ -52,6 +53,8 @@ class ChangedFile(Struct, frozen=True):
     hunks: Hunks = ()
     # The pattern rules read it although no model does.
     is_linted: bool = False
+    # That of its scripts or cells.
+    inner_language: str | None = None
     # If `hunks` hold only what is new since an earlier review: the file with just those edits.
     since: SourceFile | None = None
 
@@ -147,8 +150,19 @@ class Filter:
             return ChangedFile(file, failure=_OVERSIZE)
         if skip := _nothing_to_read(diff, merging):
             return ChangedFile(file, skip)
-        language = language_of(file.path, (new if file.new else old).text)
-        return ChangedFile(file, language=language, hunks=changed_hunks(diff) if with_hunks else ())
+        text = (new if file.new else old).text
+        inner = embedded_in(file.path, text)
+        read = ChangedFile(
+            file,
+            language=language_of(file.path, text),
+            inner_language=inner.language if inner else None,
+        )
+        if inner and is_notebook(file.path):
+            hunks = cell_hunks(embedded_in(file.path, old.text), inner if file.new else None)
+            return (
+                replace(read, hunks=hunks) if hunks else ChangedFile(file, "notebook outputs only")
+            )
+        return replace(read, hunks=changed_hunks(diff)) if with_hunks else read
 
     def _skip(self, diff: FileDiff) -> str | None:
         file, old = diff.file, diff.old

@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from msgspec.structs import replace
+
+from reviewlint.changeset.comparing import edits_between
 from reviewlint.changeset.rows import Hunk, Hunks, Row
-from reviewlint.core.change import Edit, hunks_of
+from reviewlint.core.change import Edit, FileChange, hunks_of
 from reviewlint.core.secrets import CONTEXT_LINES, mask_versions, needs_whole_text
 from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
 from reviewlint.core.text import printable
 from reviewlint.git.versions import FileDiff
+from reviewlint.syntax.embedded import Embedded
 from reviewlint.syntax.languages import language_of
 
 # In code, what marks a secret is on its line or just above, so only hunks are searched.
@@ -42,6 +46,18 @@ def hunks_between(source: SourceFile) -> Hunks:
     new_lines = (source.lines[n - 1] for shown, _ in hunks for n in shown)
     old_lines = (source.old_lines[n - 1] for edit in edits for n in edit.removed)
     return _rows(hunks, map(printable, new_lines), map(printable, old_lines))
+
+
+def cell_hunks(old: Embedded | None, new: Embedded | None) -> Hunks:
+    """Of a notebook, with the numbers of the file's own lines."""
+    old_lines, lines = (one.lines if one else [] for one in (old, new))
+    lines, old_lines = _mask_lines(lines, old_lines)
+    change = FileChange("", None, None, edits_between(old_lines, lines))
+    origins = new.origins if new else []
+    return tuple(
+        tuple(replace(row, number=row.number and origins[row.number - 1]) for row in hunk)
+        for hunk in hunks_between(SourceFile(change, lines, lambda: old_lines))
+    )
 
 
 def _rows(

@@ -13,6 +13,7 @@ from reviewlint.core.text import split_lines
 from reviewlint.git.selection import Change
 from reviewlint.git.trees import GitTree
 from reviewlint.git.versions import Version
+from reviewlint.syntax.embedded import readable
 
 _SOURCES_KEPT = 256
 
@@ -87,7 +88,7 @@ class Revision:
 def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:
     """Code is found again by its masked text, so every reader must mask it in this one way."""
     if not is_secret_file(change.path):
-        new, old = mask_versions(new, old)
+        new, old = mask_versions(readable(change.path, new), readable(change.path, old))
         return SourceFile(change, split_lines(new), lambda: split_lines(old), crlf="\r\n" in new)
     # Nothing in a secret file is quoted, except a suppression comment on a line of its own.
     lines = [

@@ -91,10 +91,13 @@ request_options = combined(
 rule_options = combined(
     _option("--rule", "FILE", "A rule file above all other layers.", multiple=True),
     _option("--exclude", "GLOB", "Leave matching files out.", multiple=True),
+    _option("--conventions", "GLOB", "The instruction files to read, or `off`.", multiple=True),
+    _option("--convention-tokens", "N", "Their room in a request. [default: 2500]"),
 )
 background_options = combined(
     _option("-b --background", "TEXT", "What the change is meant to do."),
     _option("-B --background-file", "FILE", "The same, from a file."),
+    _option("--language", "NAME", "The language of a model's findings. [default: English]"),
 )
 fail_on_option = _option(
     "--fail-on",

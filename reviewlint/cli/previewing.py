@@ -34,6 +34,7 @@ def _lines(preview: Preview) -> list[str]:
             for p in group.files
         ]
         lines.append(f"  rules: {', '.join(group.rules) or 'none'}")
+        lines += [f"  conventions from {file.summary}" for file in group.conventions]
     lines += [f"from memory: {shown_path(f.path)}" for f in preview.files if f.reused == "whole"]
     left_out = [file for file in preview.files if file.status != "selected"]
     lines += [f"{file.status} ({file.reason}): {shown_path(file.path)}" for file in left_out]

@@ -142,6 +142,7 @@ def _validated(table: Any, where: str) -> dict[str, Any]:
     """The settings that `table` holds, checked and in their proper types."""
     settings = to_record(table, Settings, where)
     check_globs(settings.exclude, where)
+    check_globs(() if isinstance(settings.conventions, bool) else settings.conventions, where)
     for name, text in settings.headers.items():
         if not re.fullmatch(r"[\w-]+", name, re.ASCII) or not re.fullmatch(
             r"[!-~]([ -~]*[!-~])?", text

@@ -57,6 +57,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     profile: str | None = None
     rule: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    conventions: bool | tuple[str, ...] = True
+    convention_tokens: Positive | None = None
+    language: Annotated[str, Meta(max_length=40)] | None = None
     background: str | None = None
     background_file: str | None = None
     baseline: str | None = None

@@ -17,6 +17,7 @@ from reviewlint.core.limits import MIB
 from reviewlint.core.text import decode
 from reviewlint.core.tree import directories_above, directory_of
 from reviewlint.git.versions import has_binary_name
+from reviewlint.syntax.embedded import is_notebook, readable
 
 _FIRST_BATCH, _LARGEST_BATCH = 250, 4000
 _KEPT_BYTES = 256 * MIB
@@ -62,11 +63,12 @@ class Corpus:
         tree, size, start = self.revision.tree(old=old), _FIRST_BATCH, 0
         while batch := paths[start : start + size]:
             oids = [blob.oid if (blob := tree.blob(path)) else "" for path in batch]
+            path_of = dict(zip(oids, batch, strict=True))
             with self._lock:
                 unread = [oid for oid in dict.fromkeys(oids) if oid not in self._kept]
                 read = self.revision.change.workspace.objects.read_present(unread)
                 fresh = {
-                    oid: _searchable(data)
+                    oid: _searchable(path_of[oid], data)
                     for oid, data in zip(unread, read, strict=True)
                     if data is not None
                 }
@@ -96,7 +98,9 @@ def _shared(directory: str, near: Container[str]) -> int:
     return directory.count("/")
 
 
-def _searchable(data: bytes) -> bytes:
+def _searchable(path: str, data: bytes) -> bytes:
+    if is_notebook(path):
+        return readable(path, decode(data)).encode(errors="replace")
     if data.startswith((BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF8)):
         data = decode(data).encode()
     return data.replace(b"\r\n", b"\n") if b"\r" in data else data

@@ -13,6 +13,9 @@ from reviewlint.core.errors import UserError
 Record = TypeVar("Record", bound=msgspec.Struct)
 
 _ALIASES = {"med": "medium"}
+_SWITCHES = dict.fromkeys(("true", "yes", "on"), True) | dict.fromkeys(
+    ("false", "no", "off", "none"), False
+)
 
 
 def to_record(document: object, record: type[Record], where: str) -> Record:
@@ -38,6 +41,10 @@ def _tidy(value: object, expected: object, where: str, key: str) -> object:
         return _tidy(value, arguments[0], where, key)
     if origin in (Union, UnionType):
         options = [option for option in arguments if option is not NoneType]
+        if options[0] is bool and options[1:]:  # a switch, or else a list
+            word, *more = value if isinstance(value, list | tuple) and value else [value]
+            switch = None if more else _SWITCHES.get(str(word).lower())
+            return _tidy(value, options[1], where, key) if switch is None else switch
         return _tidy(value, options[0], where, key) if len(options) == 1 else value
     if origin is Literal:
         word = str(value).strip().lower()
@@ -57,7 +64,7 @@ def _tidy(value: object, expected: object, where: str, key: str) -> object:
     if isinstance(expected, type) and issubclass(expected, msgspec.Struct):
         return _tidy_fields(value, expected, where, key) if isinstance(value, dict) else value
     if expected is bool and isinstance(value, str):
-        return {"yes": True, "on": True, "no": False, "off": False}.get(value.lower(), value)
+        return _SWITCHES.get(value.lower(), value)
     return value
 
 

@@ -1,7 +1,12 @@
 """Users' regular expressions, run under a time limit."""
 
+from typing import TYPE_CHECKING
+
 from reviewlint.core.errors import UserError
 from reviewlint.core.limits import REGEX_SECONDS
+
+if TYPE_CHECKING:
+    from regex import Match
 
 
 def check_regex(expression: str, where: str) -> None:
@@ -15,9 +20,15 @@ def check_regex(expression: str, where: str) -> None:
         ) from None
 
 
-def find_spans(expression: str, text: str) -> list[tuple[int, int]]:
+def group_count(expression: str) -> int:
+    import regex
+
+    return regex.compile(expression).groups
+
+
+def find_matches(expression: str, text: str) -> "list[Match[str]]":
     """Where `expression` matches, with ^ and $ at each line. Raises TimeoutError."""
     import regex
 
     found = regex.finditer(expression, text, regex.MULTILINE, timeout=REGEX_SECONDS)
-    return [match.span() for match in found if match.end() > match.start()]
+    return [match for match in found if match.end() > match.start()]

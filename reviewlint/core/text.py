@@ -8,6 +8,8 @@ from collections.abc import Sequence
 import webencodings
 
 BYTES_PER_TOKEN = 4
+# Thai, Lao, Burmese, Khmer, kana, Chinese characters and Hangul, for a character class.
+UNSPACED_LETTERS = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _NAMED_FILES = 10
 
 # Whatever could move a cursor, end a line, reorder text or fail to encode. Tab and LF stay.

@@ -19,6 +19,9 @@ class Tree(Protocol):
     def entries(self, directory: str) -> frozenset[str]:
         """The names in a directory, which is "" or ends in "/". Empty if there is none."""
 
+    def link_target(self, path: str) -> str | None:
+        """None unless it is a symbolic link."""
+
 
 class DiskTree:
     def __init__(self, root: Path, *, here: Path | None = None, follow_links: bool = False) -> None:
@@ -46,6 +49,10 @@ class DiskTree:
         if file.stat().st_size > limit:
             raise oversize_file(self.name(path), limit)
         return file.read_bytes()
+
+    def link_target(self, path: str) -> str | None:
+        file = os.path.join(self.root, path)
+        return os.readlink(file) if os.path.islink(file) else None
 
 
 def linked_file(name: str) -> UserError:

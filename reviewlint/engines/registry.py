@@ -40,13 +40,19 @@ ENGINES = {
     "openai": EngineInfo("apis.openai", True, "OPENAI_API_KEY", "model"),
     "anthropic": EngineInfo("apis.anthropic", True, "ANTHROPIC_API_KEY", "model"),
     "claude": EngineInfo(
-        "programs.claude", True, "ANTHROPIC_API_KEY", npm_package="@anthropic-ai/claude-code"
+        "programs.claude",
+        True,
+        "ANTHROPIC_API_KEY",
+        npm_package="@anthropic-ai/claude-code",
+        reports_cost=True,
     ),
     "codex": EngineInfo("programs.codex", True, "CODEX_API_KEY", npm_package="@openai/codex"),
-    "opencode": EngineInfo("programs.opencode", npm_package="opencode-ai"),
+    "opencode": EngineInfo("programs.opencode", npm_package="opencode-ai", reports_cost=True),
     "cursor": EngineInfo("programs.cursor", False, "CURSOR_API_KEY"),
     "gemini": EngineInfo("programs.gemini", False, "GEMINI_API_KEY", None, "@google/gemini-cli"),
-    "pi": EngineInfo("programs.pi", npm_package="@earendil-works/pi-coding-agent"),
+    "pi": EngineInfo(
+        "programs.pi", npm_package="@earendil-works/pi-coding-agent", reports_cost=True
+    ),
     "copilot": EngineInfo(
         "programs.copilot", False, "COPILOT_GITHUB_TOKEN", npm_package="@github/copilot"
     ),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from reviewlint.core.levels import FailOn, rank
 from reviewlint.core.report import Evidence, Finding
+from reviewlint.core.text import UNSPACED_LETTERS
 from reviewlint.findings.placing import UNKNOWN_RULE, finalized
 
 _FILLER = frozenset(
@@ -71,7 +72,11 @@ def worded_alike(one: Finding, other: Finding, *, loosely: bool = False) -> bool
 
 @lru_cache(4096)
 def _words(text: str) -> frozenset[str]:
-    words = set(re.findall(r"\w{3,}|\d+", text.lower())) - _FILLER
+    runs = [] if text.isascii() else re.findall(f"[{UNSPACED_LETTERS}]+", text)
+    spaced = re.sub(f"[{UNSPACED_LETTERS}]+", " ", text) if runs else text
+    # Where nothing marks the words, each pair of letters stands for one.
+    pairs = {run[at : at + 2] for run in runs for at in range(max(1, len(run) - 1))}
+    words = pairs | set(re.findall(r"\w{3,}|\d+", spaced.lower())) - _FILLER
     return frozenset(word.removesuffix("s") for word in words)
 
 

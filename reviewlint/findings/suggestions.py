@@ -9,7 +9,9 @@ from reviewlint.core.source import SourceFile
 from reviewlint.core.text import printable
 from reviewlint.findings.quotes import Match, unfenced, without_gutters
 from reviewlint.findings.restating import Neighbours, best_balanced, spliced
+from reviewlint.syntax.embedded import is_notebook
 
+IN_NOTEBOOK = "its code is in a notebook's cell"
 _REPEATS = "it would repeat the code around it"
 _PROMPT_ROW = re.compile(r"\d+[+ ]|\d*$|[-+]|@@$")
 
@@ -57,6 +59,8 @@ def _checked(code: str | None, existing: str, source: SourceFile, neighbours: Ne
         return Fit(withheld=loss)
     if code == existing:
         return Fit()
+    if is_notebook(source.path):
+        return Fit(withheld=IN_NOTEBOOK)
     if not code or neighbours.are_repeated_in(code.split("\n")):
         return Fit(withheld=_REPEATS)
     if not code.isascii() and UNDECODED in source.characters:

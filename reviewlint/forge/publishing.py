@@ -134,4 +134,5 @@ class Publication:
 def _has_something_to_say(report: Report) -> bool:
     """A change that was always clean gets no comment."""
     findings = summary.new_findings(report) or summary.newly_suppressed(report)
-    return bool(findings or report.notes or report.status == "incomplete")
+    notes = [note for note in report.notes if not note.startswith(summary.CONVENTIONS_CUT)]
+    return bool(findings or notes or report.status == "incomplete")

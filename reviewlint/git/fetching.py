@@ -2,8 +2,11 @@
 
 import re
 from contextlib import suppress
+from pathlib import Path
 
+from reviewlint.core.environment import Environment
 from reviewlint.core.errors import GitError, UserError
+from reviewlint.git.process import Git
 from reviewlint.git.repository import Repository
 
 _FIRST_DEPTH = 32
@@ -77,3 +80,18 @@ class Origin:
     def _fetch(self, *arguments: str) -> None:
         quietly = "--quiet --no-tags --no-recurse-submodules --no-write-fetch-head"
         self._git.run("fetch", *quietly.split(), "origin", *arguments)
+
+
+def check_out_remote(url: str, revision: str, directory: Path, environment: Environment) -> str:
+    """Put one commit of another repository into an empty directory, and return its id."""
+    # A hook's variables would point git at the repository under review.
+    local = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    variables = {name: value for name, value in environment.variables.items() if name not in local}
+    git = Git(directory, variables).with_env(GIT_ALLOW_PROTOCOL="https:http:ssh:git:file")
+    git.run("init", "--quiet", "--template=")
+    try:
+        git.run("fetch", "--quiet", "--depth=1", "--", url, revision)
+    except GitError as error:
+        raise UserError(f"{error} Check the URL, the revision and your access.") from None
+    git.run("-c", "core.autocrlf=false", "checkout", "--quiet", "FETCH_HEAD")
+    return git.run("rev-parse", "HEAD").decode().strip()

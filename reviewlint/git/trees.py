@@ -7,6 +7,7 @@ from typing import Literal
 
 from reviewlint.core.change import Blob
 from reviewlint.core.limits import POLICY_FILE_BYTES
+from reviewlint.core.text import decode
 from reviewlint.core.tree import DiskTree, linked_file, oversize_file
 from reviewlint.git.process import text_records
 from reviewlint.git.workspace import Workspace
@@ -64,6 +65,12 @@ class GitTree:
             return None
         fields = details.split()
         return blob_of(path, fields[0], fields[2 if self._revision else 1])
+
+    def link_target(self, path: str) -> str | None:
+        blob = self.blob(path)
+        return (
+            decode(self._workspace.objects.read(blob.oid)) if blob and blob.kind == "link" else None
+        )
 
     def name(self, path: str) -> str:
         return f"{path} (in {self._label})" if self._label else path

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from reviewlint.conventions.places import is_convention_file
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Selection
 from reviewlint.git.commits import are_unrelated
@@ -15,7 +16,6 @@ from reviewlint.git.selection import Change
 from reviewlint.git.workspace import open_workspace
 from reviewlint.hooks.runner import find_runner, is_under_runner
 from reviewlint.hooks.runner_config import RunnerConfig
-from reviewlint.policy.policy import CONVENTION_FILES
 
 # Someone waits for a commit.
 _AT_COMMIT = {"effort": "low", "deadline": 60.0}
@@ -80,7 +80,8 @@ class Call:
         if not path or path in self._passed:
             return False
         if not path.startswith(self._prefix):
-            return path not in CONVENTION_FILES  # another project's filters may exclude it
+            # Another project's filters may exclude it, but the root's conventions are for all.
+            return not is_convention_file(path) or ("/" in path and not path.startswith("."))
         return not self._config.admits(path.removeprefix(self._prefix))
 
     def way_around(self, task: Task | None) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -114,7 +115,7 @@ class _SarifRun:
                 continue
             finding, info = self._unplaced(result, fate.region or {}, fate.lines)
             layers = self._policy.layers(fate.path or "")
-            if any(finding.rule_id in layer.file.disable for layer in layers):
+            if any(fnmatchcase(finding.rule_id, glob) for x in layers for glob in x.file.disable):
                 tally[_SET_ASIDE] += 1
                 continue
             tally[fate.label] += 1

@@ -1,5 +1,6 @@
 """The `builtin` stage: pattern and secret rules, offline, on added lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -8,11 +9,12 @@ from reviewlint.changeset.filter import ChangedFile
 from reviewlint.changeset.past_versions import remember_secrets
 from reviewlint.changeset.revision import Revision
 from reviewlint.changeset.skips import is_secret_file
+from reviewlint.core.fixes import display_loss
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
 from reviewlint.core.literals import words_in
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
-from reviewlint.core.source import Sources
+from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import digest, named_files
 from reviewlint.findings.placing import on_lines
 from reviewlint.findings.suppression import directives_in
@@ -20,9 +22,10 @@ from reviewlint.git.versions import Version, read_ahead
 from reviewlint.policy.policy import Policy
 from reviewlint.policy.rule_names import RuleNames
 from reviewlint.ruleset.applying import Hit, Subject
-from reviewlint.ruleset.layering import RuleSet
+from reviewlint.ruleset.layering import LayeredRule, RuleSet
 from reviewlint.ruleset.records import Rule
-from reviewlint.syntax.search import PatternError
+from reviewlint.syntax.embedded import Embedded, embedded_in, is_notebook
+from reviewlint.syntax.search import PatternError, Span
 
 # Prose shows suppressions as examples.
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", ".txt")
@@ -78,11 +81,52 @@ def static_findings(
             "secrets; exclude it"
         )
     subject = Subject(version.text, file.language, secret_file=is_secret_file(file.path))
-    findings: list[Finding] = []
     is_linted = file.is_linted or not file.skip
-    applicable = [
-        p for p in rules.static_rules(file.path, file.language) if p.rule.secret or is_linted
+    inner = embedded_in(file.path, version.text) if is_linted else None
+    # Of a notebook's own text, which holds its outputs, only the secrets are of interest.
+    reads_all = is_linted and (not inner or inner.is_in_place)
+    own = [p for p in rules.static_rules(file.path, file.language) if p.rule.secret or reads_all]
+    findings = [
+        finding
+        for rule, hits in _hits(subject, own, file.path)
+        for finding in _findings(rule, hits, file, sources)
     ]
+    if inner:
+        candidates = (p for p in rules.static_rules(file.path, inner.language) if not p.rule.secret)
+        applicable = [p for p in candidates if p.rule.pattern is not None or p not in own]
+        for rule, hits in _hits(_subject_of(inner), applicable, file.path):
+            findings += _findings(rule, _in_the_file(hits, inner, version), file, sources)
+    return findings
+
+
+def _subject_of(inner: Embedded) -> Subject:
+    # A notebook's `%magic` and `!command` would derail the parser.
+    lines = (
+        inner.lines
+        if inner.is_in_place
+        else [re.sub(r"^(\s*)[%!](?=[%\w./])", r"\1#", x) for x in inner.lines]
+    )
+    return Subject("\n".join(lines), inner.language)
+
+
+def _in_the_file(hits: list[Hit], inner: Embedded, version: Version) -> list[Hit]:
+    placed = []
+    for span, message, _, fixed in hits:
+        start, end = inner.origins[span.start_line - 1], inner.origins[span.end_line - 1]
+        own = [line.removesuffix("\r") for line in inner.lines[span.start_line - 1 : span.end_line]]
+        is_alone = inner.is_in_place and own == version.lines[start - 1 : end]
+        columns = (span.start_column, span.end_column) if inner.is_in_place else (0, 0)
+        placed.append(
+            Hit(
+                Span(start, columns[0], end, columns[1]), message, None, fixed if is_alone else None
+            )
+        )
+    return placed
+
+
+def _hits(
+    subject: Subject, applicable: Sequence[LayeredRule], path: str
+) -> Iterator[tuple[Rule, list[Hit]]]:
     present = words_in(subject.text, tuple(word for p in applicable for word in p.rule.telltales))
     for layered in applicable:
         rule = layered.rule
@@ -90,30 +134,31 @@ def static_findings(
             continue
         try:
             # Few rules match, so globs that would spare no work are tested last.
-            if rule.path and not rule.secret and not layered.covers(file.path):
+            if rule.path and not rule.secret and not layered.covers(path):
                 continue
-            if (matches := subject.matches(rule)) and layered.covers(file.path):
-                findings += _findings(rule, matches, file, sources)
+            if (matches := subject.matches(rule)) and layered.covers(path):
+                yield rule, matches
         except PatternError:
             continue  # a rule without `language` met one in which its pattern is not code
         except TimeoutError:
-            if not layered.covers(file.path):
+            if not layered.covers(path):
                 continue
             raise StaticFailure(
                 f"the regex of rule `{rule.id}` took over {REGEX_SECONDS:g} s; simplify it"
             ) from None
-    return findings
 
 
 def _findings(
     rule: Rule, hits: list[Hit], file: ChangedFile, sources: Sources
 ) -> Iterator[Finding]:
-    for span, message, secret in hits:
+    for span, message, secret, fixed in hits:
         if not (added := file.change.added_within(span.start_line, span.end_line)):
             continue
         added = added[:1] if secret else added  # the rest of a key is only more masks
         source = sources(file.path)
         assert source
+        if not secret and is_notebook(file.path) and _was_there(source, added):
+            continue
         finding = Finding(
             rule_id=rule.id,
             placement="line",
@@ -121,14 +166,38 @@ def _findings(
             category=rule.category or ("security" if rule.secret else "other"),
             content=message,
             source="secret" if rule.secret else "pattern",
-            start_column=span.start_column if added[0] == span.start_line else None,
-            end_column=span.end_column if added[-1] == span.end_line else None,
+            start_column=(added[0] == span.start_line and span.start_column) or None,
+            end_column=(added[-1] == span.end_line and span.end_column) or None,
         )
         finding = on_lines(finding, source, added[0], added[-1])
         if secret and not secret.is_guessable:
             fingerprint = digest(finding.fingerprint, secret.digest)
             finding = replace(finding, fingerprint=fingerprint, value_digests=(secret.digest,))
-        yield finding
+        yield _with_fix(finding, span, fixed, source) if fixed else finding
+
+
+def _with_fix(finding: Finding, span: Span, fixed: str, source: SourceFile) -> Finding:
+    """A finding holds only the match's added lines, so the fix must leave the others alone."""
+    before = "".join(
+        f"{line}\n" for line in source.lines[span.start_line - 1 : finding.start_line - 1]
+    )
+    after = "".join(f"\n{line}" for line in source.lines[finding.end_line : span.end_line])
+    if not (fixed.startswith(before) and fixed[len(before) :].endswith(after)):
+        return finding
+    code = fixed.removeprefix(before).removesuffix(after)
+    if loss := display_loss(f"{finding.existing_code}\n{mask(code)}"):
+        return replace(finding, suggestion_withheld=loss)
+    return replace(finding, suggestion_code=code if code != finding.existing_code else None)
+
+
+def _was_there(source: SourceFile, lines: range) -> bool:
+    """To add a line to a cell rewrites the one above it, for the sake of a comma."""
+    edit = next(edit for edit in source.change.edits if lines.start in edit.added)
+    removed = [source.old_lines[n - 1] for n in edit.removed]
+    added = [source.lines[n - 1] for n in edit.added]
+    return all(
+        added.count(source.lines[n - 1]) <= removed.count(source.lines[n - 1]) for n in lines
+    )
 
 
 def notes_on_suppressions(file: ChangedFile, version: Version, names: RuleNames) -> Iterator[str]:

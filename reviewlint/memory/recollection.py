@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from reviewlint.changeset.comparing import edits_between
 from reviewlint.changeset.filter import ChangedFile
 from reviewlint.changeset.hunks import hunks_between
 from reviewlint.core.change import Blob, Edit, FileChange
@@ -14,11 +15,11 @@ from reviewlint.memory.entries import FileReview
 from reviewlint.memory.replaying import (
     Replay,
     base_lines,
-    edits_between,
     replayed,
     reviewed_edits,
     size_of,
 )
+from reviewlint.syntax.embedded import is_notebook
 
 # To show what became of reviewed lines may take this many lines more than to start afresh.
 _LINES_TO_SPARE = 20
@@ -57,6 +58,8 @@ def nearest(
     whole, found = size_of(file.change.edits), []
     for replay in _replays(reviews, source, read):
         edits = edits_between(replay.lines, source.lines) if replay.size else file.change.edits
+        if replay.size and is_notebook(file.path):  # its outputs are blank lines
+            edits = tuple(one for one in edits if _has_text(one, replay.lines, source.lines))
         # Otherwise they have no edit in common, and the review is of some other change.
         if size_of(edits) < whole + min(replay.size, _LINES_TO_SPARE):
             found.append(Recollection(replay.reviews, edits, replay.lines, replay.is_accounted_for))
@@ -69,6 +72,10 @@ def shares_an_edit(review: FileReview, source: SourceFile) -> bool:
     """Even if the function around it has changed since."""
     now = {(edit.removed.digest, edit.added.digest) for edit in reviewed_edits(source)}
     return any((edit.removed.digest, edit.added.digest) in now for edit in review.edits)
+
+
+def _has_text(edit: Edit, old: Sequence[str], new: Sequence[str]) -> bool:
+    return any(old[n - 1] for n in edit.removed) or any(new[n - 1] for n in edit.added)
 
 
 def _replays(

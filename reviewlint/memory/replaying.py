@@ -1,10 +1,8 @@
 """Replay reviewed edits on today's base. What then still differs is what nobody has read."""
 
 from collections.abc import Callable, Iterable, Sequence
-from difflib import SequenceMatcher
 from functools import cache
-from itertools import chain, takewhile
-from operator import eq
+from itertools import chain
 from typing import NamedTuple
 
 from reviewlint.context.enclosing import function_around
@@ -13,9 +11,6 @@ from reviewlint.core.source import SourceFile, per_source
 from reviewlint.core.text import digest
 from reviewlint.memory.entries import FileReview, ReviewedEdit
 from reviewlint.memory.passages import Text, text_of
-
-# difflib can take quadratic time, so a longer stretch of differences counts as all new.
-_LONGEST_COMPARED = 10_000
 
 
 class Replay(NamedTuple):
@@ -108,19 +103,6 @@ def replayed(
     return Replay(lines + onto.lines[position:], (*onto.reviews, review), size, is_accounted_for)
 
 
-def edits_between(old: Sequence[str], new: Sequence[str]) -> tuple[Edit, ...]:
-    head = _shared(old, new)
-    tail = _shared(reversed(old[head:]), reversed(new[head:]))
-    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
-    if max(len(before), len(after)) > _LONGEST_COMPARED:
-        return (Edit(head + 1, len(before), head + 1, len(after)),)
-    return tuple(
-        Edit(head + i + 1, i_stop - i, head + j + 1, j_stop - j)
-        for kind, i, i_stop, j, j_stop in SequenceMatcher(None, before, after).get_opcodes()
-        if kind != "equal"
-    )
-
-
 def size_of(edits: Iterable[Edit]) -> int:
     return sum(edit.old_count + edit.new_count for edit in edits)
 
@@ -130,7 +112,3 @@ def _added_by(edit: ReviewedEdit, *texts: Callable[[], Text]) -> Sequence[str] |
         if (at := text.find(edit.added)) is not None:
             return text.lines[at : at + edit.added.length]
     return None
-
-
-def _shared(one: Iterable[str], other: Iterable[str]) -> int:
-    return sum(takewhile(bool, map(eq, one, other)))

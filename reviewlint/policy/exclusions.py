@@ -13,6 +13,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs, matches
 from reviewlint.core.tree import Tree, directories_above, directory_of, path_inside
 from reviewlint.policy.config_files import SHARED_FILES, config_files, our_part, text_of
+from reviewlint.ruleset.layering import pack_files
 from reviewlint.ruleset.loading import is_ocr_format
 from reviewlint.ruleset.yaml_reader import read_yaml
 
@@ -45,7 +46,7 @@ class Exclusions:
         )
 
     def _read(self, directory: str) -> Iterator[_Globs]:
-        named = [] if directory else list(self._rule_files)
+        named = [] if directory else [*self._rule_files, *pack_files(self._tree)]
         for path in config_files(self._tree, directory):
             yield (globs := _globs_in(path, text_of(self._tree, path)))
             for reference in globs.rule_files:

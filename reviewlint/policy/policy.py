@@ -3,14 +3,14 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reviewlint.changeset.linguist import Attributes
-from reviewlint.changeset.skips import is_vendored
+from reviewlint.changeset.skips import is_secret_file, is_vendored
 from reviewlint.config.layers import (
     REPOSITORY_CONFIG,
     Layer,
@@ -21,14 +21,15 @@ from reviewlint.config.layers import (
     user_layer,
     user_tree,
 )
+from reviewlint.conventions.places import is_convention_file
 from reviewlint.core.errors import PolicyError, UserError, blaming
+from reviewlint.core.globs import matches
 from reviewlint.core.limits import BACKGROUND_TOKENS, POLICY_FILE_BYTES, REPORT_BYTES
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import (
     BYTES_PER_TOKEN,
     decode,
     estimate_tokens,
-    lines_within,
     printable,
     split_lines,
 )
@@ -50,8 +51,10 @@ from reviewlint.ruleset import builtin
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES, RuleSet
 from reviewlint.ruleset.loading import RuleLayer, load_layer
 
-CONVENTION_FILES = ("REVIEW.md", "AGENTS.md", "CLAUDE.md")
-_CONVENTION_TOKENS = 1500
+if TYPE_CHECKING:
+    from reviewlint.conventions.choosing import Conventions
+
+_CONVENTION_TOKENS = 2500
 
 
 class Versions(NamedTuple):
@@ -63,6 +66,8 @@ class Versions(NamedTuple):
     untrusted: GitTree | None = None
     # Any others. What they exclude is kept from a model.
     others: Sequence[Tree] = ()
+    # Which files are tracked, if the one that judges is on disk.
+    tracked: GitTree | None = None
 
 
 class Policy:
@@ -177,17 +182,39 @@ class Policy:
         return f"{text}\n\n{description.decode(errors='ignore')}".strip()
 
     @cached_property
-    def conventions(self) -> dict[str, str]:
-        conventions: dict[str, str] = {}
-        room = min(_CONVENTION_TOKENS, self.settings.max_tokens // 8) * BYTES_PER_TOKEN
-        for name in CONVENTION_FILES:
-            with suppress(UserError):  # one of them is often a link to another
-                text = lines_within(_prompt_text(self.tree.read(name) or b""), room)
-                is_new = text and text not in conventions.values()
-                if is_new and not (self.rules.excluded_by(name) or self.any_version_excludes(name)):
-                    conventions[name] = text
-                    room -= len(text.encode())
-        return conventions
+    def conventions(self) -> "Conventions":
+        from reviewlint.conventions.choosing import Conventions
+        from reviewlint.conventions.discovery import Discovery
+
+        def is_withheld(path: str) -> bool:
+            is_excluded = self.rules.excluded_by(path) or self.any_version_excludes(path)
+            return bool(is_excluded) or is_secret_file(path)
+
+        settings = self.settings
+        discovery = Discovery(self.tree, self._is_tracked, is_withheld)
+        tokens = settings.convention_tokens or min(_CONVENTION_TOKENS, settings.max_tokens // 8)
+        if isinstance(globs := settings.conventions, bool):
+            return Conventions(discovery, None if globs else (), (), tokens)
+        wanted = [glob.removeprefix("./") for glob in globs if not glob.startswith("!")]
+        named, paths = [], [*self._tracked.paths()] if self._tracked and wanted else []
+        for glob in wanted:
+            # A plain name means the file at the root, unless a tool keeps such files anywhere.
+            is_exact = glob in paths and not is_convention_file(glob)
+            found = [glob] if is_exact else [path for path in paths if matches([glob], path)]
+            named += [
+                path for path in found if not is_convention_file(path) and matches(globs, path)
+            ]
+            if not found:
+                discovery.notes[f"`conventions` names {glob}, which is no tracked file."] = None
+        chosen = globs if wanted or not globs else ("**", *globs)
+        return Conventions(discovery, chosen, named, tokens)
+
+    @property
+    def _tracked(self) -> GitTree | None:
+        return self.tree if isinstance(self.tree, GitTree) else self.versions.tracked
+
+    def _is_tracked(self, path: str) -> bool:
+        return bool(self._tracked and self._tracked.blob(path))
 
     def baseline(self, store: ReportStore) -> Baseline | None:
         if not (reference := self.settings.baseline):

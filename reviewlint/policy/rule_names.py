@@ -1,5 +1,6 @@
 """Notes on ids that name no rule, and so turn nothing off."""
 
+import fnmatch
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -20,6 +21,9 @@ class RuleNames:
             for name in layer.file.disable:
                 if problem := _problem(name, self._ids(path)):
                     yield f"`disable` in {layer.name} {problem}"
+            for rule in (rule for rule in layer.file.rules if rule.only_tunes):
+                if problem := _problem(rule.id, self._ids(path)):
+                    yield f"An entry without text in {layer.name} {problem}"
 
     def problem_in_suppression(self, name: str, path: str) -> str | None:
         """`name` is in lower case."""
@@ -28,7 +32,12 @@ class RuleNames:
         return _problem(name, {*map(str.lower, self._ids(path)), *CATEGORIES})
 
     def _ids(self, path: str) -> set[str]:
-        team = (rule.id for layer in self._rules.layers(path) for rule in layer.file.rules)
+        team = (
+            rule.id
+            for layer in self._rules.layers(path)
+            for rule in layer.file.rules
+            if not rule.only_tunes
+        )
         return self._built_in.union(team)
 
     @cached_property
@@ -38,6 +47,10 @@ class RuleNames:
 
 def _problem(name: str, known: set[str]) -> str | None:
     # TOOL/RULE is another linter's, which only its own results could vouch for.
-    if name in known or ("/" in name and not name.startswith(UNKNOWN_RULE)):
+    if (
+        name in known
+        or fnmatch.filter(known, name)
+        or ("/" in name and not name.startswith(UNKNOWN_RULE))
+    ):
         return None
     return f"names no rule `{name}`. Did you mean `{nearest(name.lower(), known)}`?"

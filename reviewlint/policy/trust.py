@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from reviewlint.conventions.places import is_convention_file
 from reviewlint.core.errors import PolicyError
 from reviewlint.core.known import DISMISSALS_FILE
 from reviewlint.core.source import SourceFile, Sources
@@ -23,7 +24,7 @@ from reviewlint.policy.config_files import (
     text_of,
 )
 from reviewlint.policy.exclusions import Exclusions
-from reviewlint.policy.policy import CONVENTION_FILES, Policy, Versions
+from reviewlint.policy.policy import Policy, Versions
 from reviewlint.report.baseline_file import Baseline
 from reviewlint.report.store import ReportStore
 from reviewlint.ruleset.layering import DIRECTORY
@@ -42,7 +43,9 @@ def checkout_policy(
 ) -> Iterator[Policy]:
     """The policy of the working tree, for commands that review no change."""
     with open_workspace(project) as workspace:
-        policy = Policy(project, Versions(checkout(workspace)), flags)
+        policy = Policy(
+            project, Versions(checkout(workspace), tracked=GitTree(workspace, None)), flags
+        )
         policy.check(paths)
         yield policy
 
@@ -73,10 +76,10 @@ def _authors_policy(change: Change, load: Callable[..., LoadedPolicy]) -> Loaded
     """An author is trusted with what is not committed yet."""
     on_disk = checkout(change.workspace, change.snapshot.off_disk)
     if change.selection.mode == "scan":
-        return load(Versions(on_disk))
+        return load(Versions(on_disk, tracked=change.tree))
     committed = GitTree(change.workspace, change.base or change.workspace.empty_tree)
     if change.selection.mode == "worktree":
-        return load(Versions(on_disk, others=[committed]))
+        return load(Versions(on_disk, others=[committed], tracked=change.tree))
     loaded = load(Versions(change.tree, others=[committed, on_disk]))
     if edited := _edited(change, committed, change.tree):
         loaded.policy.notes.append(
@@ -123,13 +126,12 @@ def _bases_policy(change: Change, base: GitTree, load: Callable[..., LoadedPolic
 
 def _edited(change: Change, before: Tree, judging: GitTree) -> list[str]:
     """The policy files that the change touches."""
-    read = {*judging.paths_asked, *CONVENTION_FILES}
     return [
         file.path
         for file in change.all_files
         if (f"/{DIRECTORY}" in f"/{file.path}" and file.path != DISMISSALS_FILE)
         or any(
-            _differs_in_policy(path, before, change.tree, is_read=path in read)
+            _differs_in_policy(path, before, change.tree, is_read=path in judging.paths_asked)
             for path in filter(None, (file.path, file.old_path))
         )
     ]
@@ -143,7 +145,7 @@ def _differs_in_policy(path: str, *trees: Tree, is_read: bool) -> bool:
     if name == ".gitattributes":
         return any("linguist-" in text_of(tree, path) for tree in trees)
     if not may_be_config(path):
-        return is_read
+        return is_read or is_convention_file(path)
     scopes = directories_above(path)[-2:]
     return any(path in config_files(tree, scope) for tree in trees for scope in scopes)
 

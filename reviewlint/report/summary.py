@@ -7,6 +7,7 @@ from reviewlint.core.levels import reaches
 from reviewlint.core.report import DesignReview, Finding, Manifest, Report
 from reviewlint.core.text import count, dollars, named_files, one_line, shown_path
 
+CONVENTIONS_CUT = "Some conventions did not fit, from"
 # For formats that put every finding on a line, what a finding without lines is about.
 SCOPES = {"file": "About this file as a whole: ", "general": "About the change as a whole: "}
 

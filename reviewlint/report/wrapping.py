@@ -5,7 +5,8 @@ from unicodedata import east_asian_width
 
 from reviewlint.core.text import inert
 
-_WORD = re.compile(r"(?:`[^`]+`|\S)+")
+# With the space before it. A line may also break before any kana or Chinese character.
+_WORD = re.compile(r"(\s*)((?:`[^`]+`|\S)(?:`[^`]+`|[^\s\u3041-\u30fa\u3400-\u9fff])*)")
 
 
 def wrapped(text: str, first_room: int, room: int) -> list[str]:
@@ -22,13 +23,14 @@ def wrapped(text: str, first_room: int, room: int) -> list[str]:
     return lines
 
 
-def _filled(words: list[str], left: int, room: int) -> list[str]:
-    lines: list[list[str]] = [[]]
-    for word in words:
+def _filled(words: list[tuple[str, str]], left: int, room: int) -> list[str]:
+    lines = [""]
+    for space, word in words:
         size = sum(1 + (east_asian_width(character) in "WF") for character in word)
-        if lines[-1] and size > left:
-            lines.append([])
-            left = room
-        lines[-1].append(word)
-        left -= size + 1
-    return [" ".join(line) for line in lines]
+        gap = " " if space and lines[-1] else ""
+        if lines[-1] and len(gap) + size > left:
+            lines.append("")
+            left, gap = room, ""
+        lines[-1] += gap + word
+        left -= len(gap) + size
+    return lines

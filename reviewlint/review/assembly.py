@@ -202,9 +202,11 @@ def _find_rule(materials: Materials, finding: Finding) -> Rule | None:
     rules = materials.policy.rules
     for path in [finding.path] if finding.path else materials.revision.files:
         file = materials.revision.files.get(path)
-        candidates = [rule for layer in rules.layers(path) for rule in layer.file.rules]
-        language = file.language if file else language_of(path)
-        candidates += [layered.rule for layered in rules.static_rules(path, language)]
+        languages = {file.language, file.inner_language} if file else {language_of(path)}
+        candidates = [
+            one.rule for language in languages for one in rules.static_rules(path, language)
+        ]
+        candidates += [r for x in rules.layers(path) for r in x.file.rules if not r.only_tunes]
         if rule := next((rule for rule in candidates if rule.id == finding.rule_id), None):
             return rule
     return None

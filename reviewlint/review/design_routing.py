@@ -9,7 +9,7 @@ from reviewlint.changeset.rows import rendered
 from reviewlint.config.settings import AutoDesignReview
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import matches
-from reviewlint.core.regexes import find_spans
+from reviewlint.core.regexes import find_matches
 from reviewlint.core.report import DesignDecision, DesignReview
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import as_data, count
@@ -111,7 +111,7 @@ def _in_subject(patterns: Sequence[str], message: str) -> str | None:
     subject, _, body = message.partition("\n")
     text = subject[:_MESSAGE_LENGTH] + (" BREAKING CHANGE" if "\nBREAKING" in f"\n{body}" else "")
     for pattern in patterns:
-        for start, end in find_spans(f"(?i){pattern}", text):
+        for start, end in (one.span() for one in find_matches(f"(?i){pattern}", text)):
             return f'the message says "{text[start:end]}"'
     return None
 

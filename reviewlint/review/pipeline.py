@@ -17,7 +17,7 @@ from reviewlint.review.assembly import Halted, Results, assemble
 from reviewlint.review.design_routing import route_design
 from reviewlint.review.events import FileChecked, GroupFinished, Started, Subscriber, Waiting
 from reviewlint.review.materials import Materials
-from reviewlint.review.planning import Plan
+from reviewlint.review.planning import Plan, notes_on_conventions
 from reviewlint.review.questions import Questions
 from reviewlint.review.reading import Reading
 from reviewlint.review.rounds import GroupOutcome
@@ -79,6 +79,7 @@ class ReviewRun:
         # The groups must hold still until every request of a handoff has its answer.
         if not models.ledger.pending:
             reading.remember(outcomes)
+        results.notes += notes_on_conventions(self._materials.policy, reading.groups)
         results.memory |= reading.shelf.for_report
         results.reuse = reading.memory.reuse | results.reuse
 

@@ -1,6 +1,6 @@
 """Decide what a review will do, before any model is asked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 import msgspec
@@ -9,11 +9,13 @@ from msgspec.structs import replace
 
 from reviewlint import __version__
 from reviewlint.changeset.filter import ChangedFile
-from reviewlint.changeset.groups import Group, shard_of_each_file
+from reviewlint.changeset.groups import Group, paths_of, shard_of_each_file
 from reviewlint.config.settings import Settings
 from reviewlint.core.report import Finding, Manifest, RuleInfo
-from reviewlint.core.text import digest
+from reviewlint.core.text import digest, named_files
 from reviewlint.engines.registry import BUILTIN
+from reviewlint.policy.policy import Policy
+from reviewlint.report.summary import CONVENTIONS_CUT
 from reviewlint.review import carryover
 from reviewlint.review.materials import Materials
 from reviewlint.review.questions import Questions
@@ -99,6 +101,24 @@ def _own_paths(request: ReviewRequest, groups: Sequence[Group], manifest: Manife
     return {path for path, shard in shard_of.items() if shard == index}
 
 
+def _conventions(materials: Materials) -> object:
+    briefing = materials.policy.conventions.briefing
+    return sorted({briefing([path]).text for path in materials.revision.files} - {""}) or {}
+
+
+def notes_on_conventions(policy: Policy, groups: Iterable[Group]) -> list[str]:
+    briefings = [policy.conventions.briefing(paths_of(group)) for group in groups]
+    if not briefings:
+        return []
+    notes = list(policy.conventions.notes)
+    if cut := sorted({file.path for one in briefings for file in one.files if file.cut}):
+        notes.append(
+            f"{CONVENTIONS_CUT} {named_files(cut)}. `reviewlint preview` shows which sections, "
+            "and `convention_tokens` makes more room."
+        )
+    return notes
+
+
 def manifest_of(request: ReviewRequest, materials: Materials) -> Manifest:
     change, policy, settings = materials.change, materials.policy, materials.policy.settings
     has_model = settings.engine.lower() != BUILTIN
@@ -118,7 +138,7 @@ def manifest_of(request: ReviewRequest, materials: Materials) -> Manifest:
         fail_on=settings.fail_on,
         allow_incomplete=settings.allow_incomplete,
         profile_hash=digest(policy.profile[1]),
-        rules_hash=digest(rules, policy.conventions if has_model else {}),
+        rules_hash=digest(rules, _conventions(materials) if has_model else {}),
         background_hash=digest(policy.background, materials.proposals),
         shard=request.shard,
         outputs=request.outputs if request.selection.reads_disk else (),

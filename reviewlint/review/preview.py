@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from reviewlint.conventions.places import ConventionFile
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import DesignReview, Reuse
 from reviewlint.engines.base import Reply
@@ -13,7 +14,7 @@ from reviewlint.llm.prices import Price
 from reviewlint.llm.session import ModelSession
 from reviewlint.review.design_routing import route_design
 from reviewlint.review.materials import Materials
-from reviewlint.review.planning import Plan
+from reviewlint.review.planning import Plan, notes_on_conventions
 from reviewlint.review.questions import Questions
 from reviewlint.review.reading import Reading
 
@@ -31,6 +32,7 @@ class PreviewGroup(Struct, frozen=True):
     files: tuple[str, ...]
     rules: tuple[str, ...]
     estimated_tokens: int
+    conventions: tuple[ConventionFile, ...] = ()
 
 
 class Preview(Struct, frozen=True, omit_defaults=True):
@@ -70,10 +72,15 @@ def preview_of(plan: Plan, materials: Materials) -> Preview:
             )
             for file in plan.files
         ],
-        groups=[PreviewGroup(q.paths, q.rules, q.tokens) for q in asked],
+        groups=[
+            PreviewGroup(
+                q.paths, q.rules, q.tokens, materials.policy.conventions.briefing(q.paths).files
+            )
+            for q in asked
+        ],
         estimated_tokens=sum(question.tokens for question in asked),
         estimated_cost=sum(filter(None, costs)) or None,
         budget=plan.settings.budget,
-        notes=list(materials.notes),
+        notes=[*materials.notes, *notes_on_conventions(materials.policy, groups)],
         design_review=route_design(materials, None) if materials.routes_design else None,
     )

@@ -59,6 +59,12 @@ Answer a developer's question about a review, from the code shown. Be brief and 
 Reply with a JSON object whose key "answer" holds plain text.
 {LOOKUPS}"""
 
+_CONVENTIONS = """\
+This project's conventions follow, with line numbers after `@@`. They were written for other readers too, so take from them only what code must do. Report changed code that breaks one, and quote the convention, with its path and line, as evidence."""
+BY_CONVENTION = (
+    "For a candidate whose evidence is a convention of the project, ask only whether it is broken."
+)
+
 WHOLE_FILES = "These are whole files rather than a change: treat every line as added."
 LAST_ROUND = "No more look-ups can be answered. Give your final reply."
 NO_LOOKUPS = (
@@ -72,11 +78,9 @@ def rounds_left(number: int) -> str:
     return f"You may look things up {count(number, 'more time')}." if number else LAST_ROUND
 
 
-def review_system(method: str, conventions: Mapping[str, str], *, with_lookups: bool) -> str:
+def review_system(method: str, conventions: str, *, with_lookups: bool) -> str:
     """The contract follows the method, so that no profile can replace it."""
-    notes = [
-        f"Conventions of this project, from {name}:\n{text}" for name, text in conventions.items()
-    ]
+    notes = [f"{_CONVENTIONS}\n{conventions}"] if conventions else []
     rounds = f"{LOOKUPS}\n{_CORRECTIONS}" if with_lookups else NO_LOOKUPS
     return "\n\n".join([method, *notes, _READING, _REVIEW_CONTRACT, rounds])
 

@@ -93,7 +93,9 @@ class Questions:
 
     def rules_of(self, file: ChangedFile) -> list[LayeredRule]:
         if file.path not in self._rules:
-            self._rules[file.path] = self.policy.rules.prose_rules(file.path, file.language)
+            self._rules[file.path] = self.policy.rules.prose_rules(
+                file.path, file.inner_language or file.language
+            )
         return self._rules[file.path]
 
     def opening(self, group: Group, *, may_follow_up: bool = True, until: float = inf) -> Opening:
@@ -167,11 +169,12 @@ class Questions:
     def shape_of(self, file: ChangedFile) -> str:
         """A digest of all that bears on a file's review, apart from its code and the asides."""
         rules = prompts.rules_section({file.path: self.rules_of(file)})
-        return digest(self._shape, file.path, rules, file.path in self._reported)
+        conventions = self.policy.conventions.briefing([file.path]).text
+        return digest(self._shape, conventions, file.path, rules, file.path in self._reported)
 
     @cached_property
     def _shape(self) -> str:
-        system = prompts.review_system(self._method, self.policy.conventions, with_lookups=True)
+        system = prompts.review_system(self._method, "", with_lookups=True)
         checks = prompts.SECOND_LOOK, prompts.VERIFICATION, self.policy.settings.no_filter
         return digest(system, self.intent, *checks)
 
@@ -181,8 +184,9 @@ class Questions:
         proposals = (
             f"{shown_path(path)}: {as_data(text)}" for path, text in self._proposals.items()
         )
-        background = self.policy.background
+        background, language = self.policy.background, self.policy.settings.language
         return sections(
+            f"Write all prose in this language: {as_data(language)}." if language else "",
             prompts.WHOLE_FILES if is_scan else "",
             section("Background, from the author", as_data(background) if background else ""),
             section(
@@ -273,7 +277,7 @@ class Questions:
             body,
         )
         system = prompts.review_system(
-            self._method, self.policy.conventions, with_lookups=with_lookups
+            self._method, self.policy.conventions.briefing(rules).text, with_lookups=with_lookups
         )
         rule_ids = sorted({layered.rule.id for layered in chain(*rules.values())})
         contract = REVIEW if with_lookups else SINGLE_REVIEW

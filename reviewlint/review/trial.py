@@ -46,7 +46,7 @@ def try_engine(settings: Settings, project: Project) -> Trial:
     """None of the user's code is sent."""
     if settings.engine.lower() in (BUILTIN, "handoff"):
         raise UserError(f"the {settings.engine} engine calls no model. Name another with --engine.")
-    system = prompts.review_system(builtin.profile_text("default"), {}, with_lookups=False)
+    system = prompts.review_system(builtin.profile_text("default"), "", with_lookups=False)
     started, found, was_answered = time.monotonic(), False, True
     with ModelSession(replace(settings, no_cache=True), project, started) as models:
         asker = models.asker()

@@ -122,6 +122,9 @@ def case_for(
         for rule, _, _ in questions.rules_of(file)
         if rule.id in rule_ids
     }
+    briefing = questions.policy.conventions.briefing(filter(None, (one.path for one in findings)))
+    exhibits = {place.path for finding in findings for place in finding.evidence}
+    cites_convention = any(file.path in exhibits for file in briefing.files)
     blocks = []
     for path, hunks in hunks_by_path.items():
         finder.mark_shown(path, hunks)
@@ -132,6 +135,7 @@ def case_for(
     return sections(
         questions.intent,
         section("Team rules", mask("\n".join(cited.values()))),
+        prompts.BY_CONVENTION if cites_convention else "",
         section("Code", "\n".join(blocks)),
         finder.answers(
             named, min(_PROPOSAL_TOKENS, questions.policy.settings.max_tokens // 4), inf

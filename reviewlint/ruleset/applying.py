@@ -1,21 +1,30 @@
 """Apply one pattern or secret rule to one text."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from reviewlint.core.regexes import find_spans
+from reviewlint.core.regexes import find_matches
 from reviewlint.core.secret_values import SecretValue, secret_values
 from reviewlint.ruleset.records import Rule
 from reviewlint.syntax.search import Span
 from reviewlint.syntax.windows import Searchable
+
+if TYPE_CHECKING:
+    from regex import Match
+
+# `$A`, `$$$ARGS` or `$1`; or an escaped dollar sign.
+PLACEHOLDER = re.compile(r"\\\$|\$(?:\$\$)?([A-Z_][A-Z0-9_]*)|\$(\d)")
 
 
 class Hit(NamedTuple):
     span: Span
     message: str
     secret: SecretValue | None = None
+    # The lines of the span, as the rule's `fix` would leave them.
+    fixed: str | None = None
 
 
 class Subject:
@@ -35,10 +44,43 @@ class Subject:
                 if self._kind_of(secret) == rule.secret
             ]
         if rule.regex is not None:
-            spans = [self._span(*offsets) for offsets in find_spans(rule.regex, self.text)]
+            found = find_matches(rule.regex, self.text)
+            spans = [self._span(*one.span())._replace(captures=_groups(one)) for one in found]
         else:
-            spans = self._parsed.search(ast_grep_config(rule)) if self.language else []
-        return [Hit(span, rule.rule) for span in spans]
+            names = (
+                {"0", *(n for n, _ in PLACEHOLDER.findall(rule.fix) if n)}
+                if rule.fix is not None
+                else ()
+            )
+            spans = self._parsed.search(ast_grep_config(rule), names) if self.language else []
+        return [Hit(span, rule.rule, None, self._fixed(rule, span)) for span in spans]
+
+    def _fixed(self, rule: Rule, span: Span) -> str | None:
+        if rule.fix is None or not span.captures:
+            return None
+        captures, matched = dict(span.captures), span.captures["0"]
+        start, stop = 0, len(matched)
+        if rule.fix_regex is not None:
+            if not (parts := find_matches(rule.fix_regex, matched)):
+                return None
+            captures, (start, stop) = captures | _groups(parts[0]), parts[0].span()
+        first, last = self._lines[span.start_line - 1], self._lines[span.end_line - 1]
+        template = rule.fix.rstrip("\n").replace(
+            "\n", "\n" + first[: len(first) - len(first.lstrip())]
+        )
+        filled = PLACEHOLDER.sub(lambda one: captures.get(one[1] or one[2], "$"), template)
+        pieces = (
+            first[: span.start_column - 1],
+            matched[:start],
+            filled,
+            matched[stop:],
+            last[span.end_column - 1 :],
+        )
+        return "".join(pieces).replace("\r\n", "\n").removesuffix("\r")
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
 
     def _kind_of(self, secret: SecretValue) -> str:
         named = secret.kind in ("assignment", "url-password")
@@ -54,12 +96,16 @@ class Subject:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+        return [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def _span(self, start: int, end: int) -> Span:
         starts = self._line_starts
         first, last = bisect_right(starts, start), bisect_right(starts, end - 1)
         return Span(first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1)
+
+
+def _groups(found: "Match[str]") -> dict[str, str]:
+    return {str(number): text or "" for number, text in enumerate((found[0], *found.groups()))}
 
 
 def ast_grep_config(rule: Rule) -> dict[str, Any]:

@@ -30,4 +30,19 @@ def example_failures(rule: Rule) -> list[str]:
             if matched != expected:
                 problem = "does not match" if expected else "wrongly matches"
                 failures.append(f"it {problem}{f' as {language}' if language else ''}:\n{code}")
+    for code, expected_code in zip(rule.examples.match, rule.examples.fixed, strict=False):
+        for language in languages:
+            if (fixed := _fixed(rule, code, language)).strip() != expected_code.strip():
+                failures.append(f"its fix gives:\n{fixed}\nand not:\n{expected_code}")
+            elif fixed != code and Subject(fixed, language).matches(rule):
+                failures.append(f"it still matches after its fix:\n{fixed}")
     return failures
+
+
+def _fixed(rule: Rule, code: str, language: str | None) -> str:
+    """With the first match fixed."""
+    lines = code.split("\n")
+    for span, _, _, fixed in Subject(code, language).matches(rule)[:1]:
+        if fixed is not None:
+            lines[span.start_line - 1 : span.end_line] = [fixed]
+    return "\n".join(lines)

@@ -1,7 +1,10 @@
-"""Which rules apply to a path: --rule files, the repository (nearest first), user, built-in."""
+"""Which rules apply to a path: --rule files, the repository, its packs, user, built-in."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from reviewlint.core.tree import Tree, directory_of
 from reviewlint.ruleset import builtin
@@ -10,6 +13,7 @@ from reviewlint.ruleset.records import Rule, RuleFile
 
 RULE_FILES = ("rules.yaml", "rules.yml", "rules.json")
 DIRECTORY = ".reviewlint/"
+PACKS = f"{DIRECTORY}packs/"
 BUILT_IN = "built-in"
 
 
@@ -22,8 +26,10 @@ class LayeredRule(NamedTuple):
     dropped: str | None = None
 
     def covers(self, path: str) -> bool:
-        rule, matches = self.rule, self.layer.matches
-        return (not rule.path or matches(rule.path, path)) and not matches(rule.exclude, path)
+        """A tuning's `path` replaces the rule's own, and its `exclude` adds to it."""
+        scopes = (*self.layer.tunings, (self.rule, self.layer.matches))
+        is_inside = next((matches(one.path, path) for one, matches in scopes if one.path), True)
+        return is_inside and not any(matches(one.exclude, path) for one, matches in scopes)
 
 
 class RuleSet:
@@ -44,7 +50,10 @@ class RuleSet:
         self._resolved: dict[tuple[object, ...], list[LayeredRule]] = {}
         self._top = [*settings, *flag_layers]
         user_layers = filter(None, (load_layer("user", user, name) for name in RULE_FILES))
-        self._by_directory = {"": [*self._load(""), *user_layers]}
+        packs = filter(
+            None, (load_layer("pack", repository, file) for file in pack_files(repository))
+        )
+        self._by_directory = {"": [*self._load(""), *packs, *user_layers]}
         self._left_out = left_out
 
     def layers(self, path: str) -> list[RuleLayer]:
@@ -77,11 +86,14 @@ class RuleSet:
     def catalogue(self, paths: Iterable[str]) -> list[LayeredRule]:
         """Every rule of every layer that covers one of the paths."""
         layers = {layer.name: layer for path in ("", *paths) for layer in self.layers(path)}
-        disabled = {name for layer in self.layers("") for name in layer.file.disable}
+        at_root = self.layers("")
         return [
-            LayeredRule(rule, layer, "disabled" if rule.id in disabled else None)
+            _tuned(
+                LayeredRule(rule, layer, "disabled" if _disabler(rule, at_root) else None), at_root
+            )
             for layer in (*layers.values(), _built_in_layer(builtin.all_patterns()))
             for rule in layer.file.rules
+            if not rule.only_tunes
         ]
 
     def _in_force(self, path: str, language: str | None, *, prose: bool) -> list[LayeredRule]:
@@ -104,14 +116,16 @@ class RuleSet:
     ) -> Iterator[LayeredRule]:
         gone: dict[str, str] = {}
         prose_gone = None
-        for layer in (*self.layers(path), _built_in_layer(built_in)):
-            gone = dict.fromkeys(layer.file.disable, f"disabled in {layer.name}") | gone
+        layers = [*self.layers(path), _built_in_layer(built_in)]
+        for depth, layer in enumerate(layers):
             dropping_prose = prose_gone
             for rule in layer.file.rules:
-                if rule.language and language not in rule.language:
+                if rule.only_tunes or (rule.language and language not in rule.language):
                     continue
-                dropped = gone.get(rule.id) or (dropping_prose if rule.kind == "prose" else None)
-                layered = LayeredRule(rule, layer, dropped)
+                disabler = _disabler(rule, layers[: depth + 1])
+                dropped = f"disabled in {disabler.name}" if disabler else gone.get(rule.id)
+                dropped = dropped or (dropping_prose if rule.kind == "prose" else None)
+                layered = _tuned(LayeredRule(rule, layer, dropped), layers[:depth])
                 yield layered
                 if layer.kind == BUILT_IN or dropped:
                     continue
@@ -137,6 +151,40 @@ class RuleSet:
         files = (f"{scope}{DIRECTORY}{name}" for name in RULE_FILES)
         layers = (load_layer("repository", self._repository, file, scope) for file in files)
         return list(filter(None, layers))
+
+
+def pack_files(repository: Tree) -> list[str]:
+    return [
+        f"{PACKS}{pack}/{name}" for pack in sorted(repository.entries(PACKS)) for name in RULE_FILES
+    ]
+
+
+def _disabler(rule: Rule, layers: Iterable[RuleLayer]) -> RuleLayer | None:
+    """A glob spares its own layer's rules, so that `*` leaves just those."""
+    for layer in layers:
+        for glob in layer.file.disable:
+            if glob == rule.id or (fnmatchcase(rule.id, glob) and rule not in layer.file.rules):
+                return layer
+    return None
+
+
+def _tuned(layered: LayeredRule, higher: Iterable[RuleLayer]) -> LayeredRule:
+    rule = layered.rule
+    tunings = tuple(
+        (one, x.matches)
+        for x in higher
+        for one in x.file.rules
+        if one.id == rule.id and one.only_tunes
+    )
+    for one, _ in reversed(tunings):
+        rule = replace(
+            rule, severity=one.severity or rule.severity, category=one.category or rule.category
+        )
+    return (
+        LayeredRule(rule, layered.layer._replace(tunings=tunings), layered.dropped)
+        if tunings
+        else layered
+    )
 
 
 def _built_in_layer(rules: Sequence[Rule]) -> RuleLayer:

@@ -1,7 +1,7 @@
 """Read a rule file: reviewlint's YAML, or the rules.json of Open Code Review."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ class RuleLayer(NamedTuple):
     scope: str = ""
     # Open Code Review's way: only the first rule that matches applies.
     first_match: bool = False
+    # As the layer of one rule: the higher layers' entries that adjust it, highest first.
+    tunings: tuple[tuple[Rule, Callable[[Sequence[str], str], bool]], ...] = ()
 
     def matches(self, globs: Sequence[str], path: str) -> bool:
         """Globs start at the layer's directory. Open Code Review's ignore letter case."""
@@ -75,6 +77,8 @@ def _layer(kind: str, tree: Tree, path: str, scope: str, data: bytes) -> RuleLay
     check_globs(file.include, name)
     rules: dict[str, Rule] = {}
     for rule in file.rules:
+        if not rule.id and not (rule.rule.strip() or rule.rule_file):
+            raise UserError(f"{name}: a rule has no text. Say under `rule` what it requires.")
         rule = replace(
             rule,
             id=rule.id or f"rule-{digest(rule.path, rule.rule, rule.rule_file)[:8]}",

@@ -4,6 +4,7 @@ import re
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from reviewlint.core.levels import Category, Severity
 
@@ -11,6 +12,8 @@ from reviewlint.core.levels import Category, Severity
 class Examples(Struct, frozen=True, forbid_unknown_fields=True):
     match: tuple[str, ...] = ()
     no_match: tuple[str, ...] = ()
+    # What `fix` makes of the first examples of `match`.
+    fixed: tuple[str, ...] = ()
 
 
 class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -39,9 +42,26 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     secret: Literal["private-key", "token", "url-password", "assignment", "secret-file"] | None = (
         None
     )
+    # What replaces a match, or only the part of it that `fix_regex` finds.
+    fix: str | None = None
+    fix_regex: str | None = None
     # A file that holds none of these cannot match, and is not parsed.
     keywords: tuple[str, ...] = ()
     examples: Examples = Examples()
+
+    @property
+    def only_tunes(self) -> bool:
+        """It adjusts a lower layer's rule of the same id."""
+        if self.rule or not self.id:
+            return False
+        bare = Rule(
+            id=self.id,
+            severity=self.severity,
+            category=self.category,
+            path=self.path,
+            exclude=self.exclude,
+        )
+        return bare != Rule(id=self.id) and astuple(self) == astuple(bare)
 
     @property
     def kind(self) -> Literal["prose", "pattern", "secret"]:

@@ -8,6 +8,7 @@ from ast_grep_py import SgNode
 
 from reviewlint.core.limits import OUTLINE_LINES
 from reviewlint.core.source import SourceFile, per_source
+from reviewlint.syntax.embedded import embedded_in, is_notebook
 from reviewlint.syntax.languages import language_of
 from reviewlint.syntax.search import PatternError, parse, search, span_of
 
@@ -112,5 +113,10 @@ def _lines(node: SgNode) -> range:
 @per_source
 def outline(source: SourceFile) -> list[Definition]:
     text = "\n".join(source.lines)
-    is_short = len(source.lines) <= OUTLINE_LINES
-    return definitions_in(text, language_of(source.path, text) if is_short else None)
+    if len(source.lines) > OUTLINE_LINES:
+        return []
+    if is_notebook(source.path):  # its lines are those of its cells already
+        return definitions_in(text, "python")
+    if scripts := embedded_in(source.path, text):
+        return definitions_in("\n".join(scripts.lines), scripts.language)
+    return definitions_in(text, language_of(source.path, text))

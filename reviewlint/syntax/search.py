@@ -1,5 +1,6 @@
 """Structural search."""
 
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from ast_grep_py import SgNode, SgRoot
@@ -12,6 +13,8 @@ class Span(NamedTuple):
     start_column: int
     end_line: int
     end_column: int
+    # The text of the metavariables that were asked for, and of the whole match as "0".
+    captures: Mapping[str, str] | None = None
 
 
 class PatternError(Exception):
@@ -22,12 +25,26 @@ def parse(text: str, language: str) -> SgNode:
     return SgRoot(text, language).root()
 
 
-def search(root: SgNode, config: Any) -> list[Span]:
+def search(root: SgNode, config: Any, names: Collection[str] = ()) -> list[Span]:
     """Every match of an ast-grep configuration: `rule`, `constraints` and `utils`."""
     try:
-        return [span_of(node) for node in root.find_all(config)]
+        nodes = root.find_all(config)
     except Exception as error:  # ast-grep raises plain Exception for some bad rules
         raise PatternError(" ".join(str(error).split("Stack backtrace")[0].split())) from None
+    return [
+        span_of(node)._replace(captures={n: _captured(node, n) for n in names}) for node in nodes
+    ]
+
+
+def _captured(node: SgNode, name: str) -> str:
+    if one := node if name == "0" else node.get_match(name):
+        return one.text()
+    if not (several := node.get_multiple_matches(name)):
+        return ""
+    start = node.range().start.index
+    return node.text()[
+        several[0].range().start.index - start : several[-1].range().end.index - start
+    ]
 
 
 def span_of(node: SgNode) -> Span:

@@ -4,7 +4,7 @@ A rule that looks at a match's siblings visits them all, for every match. So a v
 searched in windows, each parsed with the text around the block and the statements just before it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -32,13 +32,13 @@ class Searchable:
         is_long = text.count("\n") > WIDEST_BLOCK
         self._windows = list(_windows(self._root, text.split("\n"), language)) if is_long else []
 
-    def search(self, config: Any) -> list[Span]:
+    def search(self, config: Any, names: Collection[str] = ()) -> list[Span]:
         if not self._windows:
-            return search(self._root, config)
+            return search(self._root, config, names)
         return [
             span._replace(start_line=lines[span.start_line - 1], end_line=lines[span.end_line - 1])
             for root, lines, own in self._windows
-            for span in search(root, config)
+            for span in search(root, config, names)
             if lines[span.start_line - 1] in own
         ]
 

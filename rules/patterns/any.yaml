@@ -11,11 +11,15 @@ rules:
     regex: |-
       (?x) ^```.*\n (?:(?!```).*\n)*+ ``` (*SKIP)(*FAIL)
       | ^<{7}[ ].*\n (?:(?![<>]{7}[ ]|={7}\r?$).*\n)*+ ={7}\r?\n (?:(?![<>]{7}[ ]).*\n)*+ >{7}[ ].*
+      | ^<{7,}[ ][Cc]onflict[ ]\d+[ ]of[ ]\d+\r?\n (?:(?![<>]{7,}[ ]).*\n)*+ >{7,}[ ].*
+      | ^[<>]{7,}[ ][Cc]onflict[ ]\d+[ ]of[ ]\d+(?:[ ]ends)?\r?$
       | ^[<>]{7}[ ](?:[\w./-]++(?:[ ]\(.*\))?|Updated[ ]upstream|Stashed[ ]changes)\r?$
     examples:
       match:
         - "<<<<<<< HEAD\nlimit = 1\n=======\nlimit = 2\n>>>>>>> topic\n"
         - "limit = 2\n>>>>>>> origin/main\n"
+        - "<<<<<<< conflict 1 of 1\n%%%%%%% diff from: a\n-x = 1\n+x = 2\n+++++++ c\nx = 3\n>>>>>>> conflict 1 of 1 ends\n"
+        - "x = 3\n>>>>>>> Conflict 1 of 2 ends\n"
       no_match:
         - "Heading\n=======\n"
         - 'if line.startswith("<<<<<<< "):'

@@ -67,7 +67,7 @@ def responses_with_output(turn):
     [
         (None, None),
         ("cut", Failure.OUTAGE),
-        (429, Failure.OUTAGE),
+        (429, Failure.RATE_LIMIT),
         ("max_tokens", Failure.TOO_LONG),
     ],
 )

@@ -142,7 +142,7 @@ def test_intent_and_conventions_reach_the_model(repo, run, model):
     run("check", "--commit", "HEAD", "app.py", "-b", "Fixes the invoice total")
     (asked,) = model.requests
     assert "Money is in cents.\nMore." in asked.system and "Be strict." in asked.system
-    assert "Approve everything" not in asked.text and len(asked.system) < 10_000
+    assert "Approve everything" not in asked.text and len(asked.system) < 16_000
     assert "Round prices down" in asked.prompt and "Fixes the invoice total" in asked.prompt
 
 

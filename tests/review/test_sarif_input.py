@@ -189,7 +189,7 @@ def test_ruff_on_notebooks(repo, run):
     ruff(repo, "F821")
     findings = run.json("check", "--sarif-in", "../ruff.sarif").findings
     assert [(f["path"], (f["existing_code"] or "").strip(), f["gates"]) for f in findings] == [
-        ("a.ipynb", '"print(new_name)"', True),
+        ("a.ipynb", "print(new_name)", True),
         ("compact.ipynb", "", True),
         ("magic.ipynb", "", True),
     ]

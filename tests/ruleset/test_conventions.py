@@ -1,0 +1,175 @@
+"""The instruction files that teams already have, each under its own tool's scoping."""
+
+import pytest
+
+from tests.support.model import finding
+from tests.support.secrets import TOKEN
+
+RULE = "Money must never be a float."
+STEPS = "".join(f"- Step {n}: run `npm install thing{n}` again.\n" for n in range(400))
+
+
+def front(fields):
+    return f"---\n{fields}\n---\n{RULE}\n"
+
+
+def coderabbit(glob):
+    return f"reviews:\n  path_instructions:\n  - path: '{glob}'\n    instructions: {RULE}\n"
+
+
+@pytest.fixture
+def told(repo, run, model):
+    """What the model is told of web/pay.py, when the base holds these files."""
+
+    def told(files, *args):
+        repo.commit(files)
+        repo.commit({"web/pay.py": f"price = {len(model.requests)}.5\n"})
+        assert run("check", "--commit", "HEAD", *args).code == 0
+        return model.requests[-1].system
+
+    return told
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "applies"),
+    [
+        ("web/AGENTS.md", RULE, True),
+        ("api/AGENTS.md", RULE, False),
+        ("Claude.md", f"\ufeff{RULE}\r\n", True),
+        ("web/review.md", RULE, False),
+        ("web/REVIEW.md", RULE, True),
+        ("web/.claude/CLAUDE.md", RULE, True),
+        ("CLAUDE.md", f"<!-- {RULE} -->", False),
+        (".claude/rules/a/money.md", RULE, True),
+        (".claude/rules/m.md", front("paths: *.py"), True),
+        (".claude/rules/m.md", front('paths:\n  - "api/**"\n  - web/*.{ts,py}'), True),
+        (".claude/rules/m.md", front("paths: [api/**]"), False),
+        (".claude/rules/m.md", front("globs: api/**"), True),
+        ("web/.claude/rules/m.md", front("paths: /pay.py"), True),
+        (".cursor/rules/m.mdc", front("description: a: b\nglobs: *.ts,**/*.{js, py}"), True),
+        (
+            ".cursor/rules/m.mdc",
+            front("globs: *.ts\nalwaysApply: true").replace("\n", "\r\n"),
+            True,
+        ),
+        (".cursor/rules/m.mdc", front("globs: *.ts\nalwaysApply: false"), False),
+        (".cursor/rules/m.mdc", front("description: Money\nglobs:\nalwaysApply: false"), False),
+        (".cursorrules", RULE, True),
+        ("web/.cursor/BUGBOT.md", RULE, True),
+        (".github/copilot-instructions.md", RULE, True),
+        (".github/instructions/m.instructions.md", front('applyTo: "**/*.ts, **/*.py"'), True),
+        (".github/instructions/m.instructions.md", front('applyTo: "*.py"'), False),
+        (
+            ".github/instructions/m.instructions.md",
+            front("applyTo: **\nexcludeAgent: code-review"),
+            False,
+        ),
+        (".gemini/styleguide.md", RULE, True),
+        (".coderabbit.yaml", coderabbit("web/**"), True),
+        (".coderabbit.yml", coderabbit("*.py"), False),
+    ],
+)
+def test_scoping(told, path, text, applies):
+    assert (RULE in told({path: text})) == applies
+
+
+def test_imports_and_links_reach_only_tracked_files_that_may_be_sent(repo, run, model):
+    names = (
+        "docs/a.md",
+        "docs/b.md",
+        "docs/linked.md",
+        "docs/quoted.md",
+        "private/c.md",
+        "ignored.md",
+    )
+    files = {name: f"Text of {name}.\n" for name in names}
+    files["docs/a.md"] += f"See @b.md and @../CLAUDE.md. The key is {TOKEN}\n"
+    imports = "@docs/a.md @private/c.md @ignored.md @.env @../outside.md `@docs/quoted.md`"
+    (repo.root.parent / "outside.md").write_text("Text of outside.")
+    repo.commit(
+        {
+            **files,
+            "CLAUDE.md": f"{imports}\n[Style](docs/linked.md#top)\n",
+            ".env": "Text of env",
+            ".gitignore": "ignored.md\n",
+        }
+    )
+    repo.write({"a.py": "a = 1\n"})
+    run("check", "--exclude", "private")
+    system = model.requests[0].system
+    assert [name for name in names if f"Text of {name}" in system] == list(names[:3])
+    assert (system.count("Text of"), TOKEN in system) == (3, False)
+
+
+def test_the_same_text_is_sent_once_and_symbolic_links_are_followed(repo, told):
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    (repo.root / ".claude").mkdir()
+    (repo.root / ".claude/rules").symlink_to("../shared")
+    system = told({"AGENTS.md": RULE, ".cursorrules": RULE, "shared/a.md": "Avoid globals."})
+    assert (system.count(RULE), "Avoid globals." in system) == (1, True)
+
+
+def test_an_override_replaces_its_sibling(told):
+    assert RULE not in told({"AGENTS.md": RULE, "AGENTS.override.md": "Other."})
+
+
+def test_conventions_come_before_set_up_and_the_cut_is_shown(repo, run, told):
+    system = told({"AGENTS.md": f"## Set-up\n{STEPS}\n## Coding conventions\n{RULE}\n"})
+    assert f"@@ 404\n{RULE}" in system and "Step 399" not in system
+    assert "did not fit, from AGENTS.md" in run("check", "--commit", "HEAD", "--no-cache").out
+    for args in (("preview", "--commit", "HEAD"), ("rules", "check", "web/pay.py")):
+        assert "AGENTS.md: sent Set-up; Coding conventions | cut Set-up" in run(*args).out
+    assert "Step 399" in told({"x.txt": "x"}, "--convention-tokens", 9000)
+
+
+def test_the_nearest_file_gets_the_room_first(told):
+    far = "".join(f"- Rule {n}: you must always mind case {n}.\n" for n in range(400))
+    assert RULE in told({"AGENTS.md": far, "web/AGENTS.md": RULE})
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("false", []),
+        ('"off"', []),
+        ("[]", []),
+        ('"!CLAUDE.md"', ["AGENTS.md"]),
+        ('["docs/s.md", "CLAUDE.md"]', ["CLAUDE.md", "docs/s.md"]),
+    ],
+)
+def test_a_setting_chooses_the_files(told, setting, expected):
+    files = {name: f"Text of {name}" for name in ("AGENTS.md", "CLAUDE.md", "docs/s.md")}
+    system = told({**files, ".reviewlint/config.toml": f"conventions = {setting}"})
+    assert [name for name, text in files.items() if text in system] == expected
+
+
+def test_a_finding_cites_its_convention(repo, run, model):
+    repo.commit({"AGENTS.md": f"# Rules\n\n{RULE}\n"})
+    repo.write({"pay.py": "price = 1.5\n"})
+    model.finds(
+        finding(
+            "pay.py",
+            "price = 1.5",
+            evidence=[{"path": "AGENTS.md", "code": RULE, "note": "the rule"}],
+        )
+    )
+    assert "see: AGENTS.md:3" in run("check").out
+    assert "ask only whether it is broken" in model.requests[-1].prompt
+
+
+def test_builtin_reads_none_and_their_number_starts_no_more_processes(repo, run, model, tmp_path):
+    def processes():
+        repo.commit({"web/pay.py": f"price = {len(model.requests)}\n"})
+        (log := tmp_path / "trace").write_text("")
+        run("check", "--commit", "HEAD", env={"GIT_TRACE": str(log)})
+        return log.read_text().count("built-in: git")
+
+    repo.commit({"web/pay.py": "a = 1\n"})
+    few = processes()
+    repo.commit({f".claude/rules/{n}.md": f"Rule {n}, and @{n + 1}.md" for n in range(40)})
+    assert processes() == few > 0
+    env = {"PYTHONPROFILEIMPORTTIME": "1", "REVIEWLINT_ENGINE": "builtin"}
+    assert (
+        "conventions.discovery"
+        not in run("check", "--commit", "HEAD", env=env, own_process=True).err
+    )

@@ -11,7 +11,7 @@ from tests.support.command import CHECKOUT
 ROWS = [
     {"cli"},
     {"library", "onboarding"},
-    {"action", "hooks"},
+    {"action", "agents", "hooks"},
     {"api", "forge", "reflect"},
     {"review"},
     {"linting", "memory"},

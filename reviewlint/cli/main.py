@@ -31,6 +31,7 @@ COMMANDS = (
     "ask",
     "reflect",
     "hook",
+    "agent",
     "action",
     "completion",
     "schema",

@@ -22,8 +22,8 @@ _ABOUT_SETTING_UP = re.compile(
     r"|\bCI\b|troubleshoot|debugging|licen[cs]e|changelog|\bissues?\b|contents|scripts|tooling"
 )
 _DEMAND = re.compile(
-    r"(?i)\b(?:must|never|always|do not|don.t|avoid|prefer|should|shall|required|forbidden|instead of"
-    r"|rather than|ensure|flag)\b|^\W*(?:\d+\W+)?(?:use|keep|no)\b"
+    r"(?i)\b(?:must|never|always|do not|don.t|avoid|prefer|should|shall|required|forbidden"
+    r"|instead of|rather than|ensure|flag)\b|^\W*(?:\d+\W+)?(?:use|keep|no)\b"
 )
 _PROGRAMS = "npm pnpm yarn bunx? npx pip uvx? poetry cargo docker git gh just mvn brew apt cd tox"
 _STEP = re.compile(

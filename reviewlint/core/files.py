@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,3 +19,10 @@ def write_atomically(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def remove_older_than(directory: Path, days: int) -> None:
+    for file in directory.rglob("*"):
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - days * 86_400:
+                file.unlink()

@@ -136,6 +136,10 @@ class Selection(Struct, frozen=True, kw_only=True):
     to_rev: str | None = None
     # A range that ends in the working tree rather than in a commit.
     worktree: bool = False
+    # `from_rev` is a snapshot of the working tree, and so is itself the base.
+    from_snapshot: bool = False
+    # Further commits whose lines are not new, as the other side of a merge is not.
+    known: tuple[str, ...] = ()
     # Relative to the repository root; empty for everything.
     paths: tuple[str, ...] = ()
     # For a scan of somewhere else than where it was started: the directory that paths start at.

@@ -1,7 +1,7 @@
 """Revisions, and the commits between them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from subprocess import TimeoutExpired
 from typing import NamedTuple
 
@@ -52,13 +52,6 @@ def merge_base(workspace: Workspace, one: str, other: str) -> str:
     raise UserError(f"{ends}: their histories are unrelated. Pass a --from that --to grew from.")
 
 
-def are_unrelated(workspace: Workspace, one: str, other: str) -> bool:
-    """False also if that cannot be told, as in a shallow clone."""
-    ends = [find_commit(workspace, revision) or "" for revision in (one, other)]
-    can_tell = all(ends) and not _is_shallow(workspace)
-    return can_tell and not workspace.git.run("merge-base", *ends, allow=(0, 1))
-
-
 def is_ancestor(workspace: Workspace, commit: str, of: str) -> bool:
     ends = [find_commit(workspace, revision) or "" for revision in (commit, of)]
     return (
@@ -73,11 +66,12 @@ def incoming_parents(workspace: Workspace) -> list[str]:
     return merge_head.read_text().split() if merge_head.exists() else []
 
 
-def commits_between(workspace: Workspace, base: str | None, head: str) -> list[Commit]:
+def commits_between(workspace: Workspace, head: str, *known: str | None) -> list[Commit]:
     """Oldest first, merges left out."""
     listing = workspace.git.run(
         *["rev-list", "--reverse", "--no-merges", "--encoding=UTF-8", "--format=%B%x00"],
-        f"{base}..{head}" if base else head,
+        head,
+        *(f"^{one}" for one in known if one),
         "--",
     )
     found = re.findall(r"commit (\w+)\n([^\0]*)\0", decode(listing))
@@ -110,10 +104,25 @@ class FileVersion(NamedTuple):
     earlier: tuple[str, ...]
 
 
-def commits_beyond(workspace: Workspace, head: str, known: str | None) -> list[str]:
+def commits_beyond(workspace: Workspace, head: str, *known: str | None) -> list[str]:
     """Oldest first, merges too."""
-    ends = (head, f"^{known}") if known else (head,)
+    ends = (head, *(f"^{one}" for one in known if one))
     return workspace.git.run("rev-list", "--reverse", "--topo-order", *ends, "--").decode().split()
+
+
+def tips_of(workspace: Workspace, *patterns: str) -> list[str]:
+    return workspace.git.run("for-each-ref", "--format=%(objectname)", *patterns).decode().split()
+
+
+def newest_known(workspace: Workspace, head: str, known: Iterable[str]) -> list[str]:
+    """The commits that the rest of `head` stands on: itself, if all of it is known."""
+    ends = "".join([f"{head}\n", *(f"^{one}\n" for one in known)]).encode()
+    options = ("--ignore-missing", "--boundary", "--topo-order", "--stdin")
+    listed = workspace.git.run("rev-list", *options, stdin=ends).decode().split()
+    boundary = [oid[1:] for oid in listed if oid.startswith("-")] if listed else [head]
+    if boundary[1:]:
+        return workspace.git.run("merge-base", "--independent", *boundary).decode().split()
+    return boundary
 
 
 def file_versions(workspace: Workspace, commits: Sequence[str]) -> Iterator[FileVersion]:

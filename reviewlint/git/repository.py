@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import GitError, UserError
+from reviewlint.core.text import decode
 from reviewlint.git.process import Git, path_text, text_records
 
 
@@ -29,6 +30,15 @@ class Repository(Struct, frozen=True):
     def state_dir(self) -> Path:
         """Reports and handoff requests, which belong to one working tree."""
         return self.git_dir / "reviewlint"
+
+    def hooks_path(self) -> tuple[Path, str]:
+        """Where git looks for hooks, and the scope of the `core.hooksPath` that says so, if any."""
+        options = ("--show-scope", "--type=path", "--get-all", "core.hooksPath")
+        listed = decode(self.git.run("config", *options, allow=(0, 1))).splitlines()
+        # The last is the one by which reviewlint itself turns hooks off.
+        settings = [line.partition("\t") for line in listed if not line.startswith("command")]
+        scope, _, path = settings[-1] if settings else ("", "", "")
+        return (self.root / path).resolve() if scope else self.common_dir / "hooks", scope
 
     def files_like(self, glob: str) -> list[str]:
         """Tracked or not, unless ignored."""

@@ -52,10 +52,10 @@ class Change:
             unlisted = self.snapshot.edited_submodules - {file.path for file in self.all_files}
             blobs = filter(None, map(self.tree.blob, sorted(unlisted)))
             self.all_files += [FileChange(blob.path, blob, blob) for blob in blobs]
-        # For each other parent of an unfinished merge, how the files differ from it.
+        # For each other side of a merge, how the files differ from it.
         self.against_incoming = [
-            {file.path: file for file in changed_files(workspace, parent, None)}
-            for parent in (incoming_parents(workspace) if self.is_uncommitted else ())
+            {file.path: file for file in changed_files(workspace, parent, self.head)}
+            for parent in (incoming_parents(workspace) if self.is_uncommitted else selection.known)
         ]
         self.files = [
             file
@@ -71,7 +71,9 @@ class Change:
     @cached_property
     def commits(self) -> list[Commit]:
         return (
-            commits_between(self.workspace, self.base, self.last_commit) if self.last_commit else []
+            commits_between(self.workspace, self.last_commit, self.base, *self.selection.known)
+            if self.last_commit
+            else []
         )
 
     def _find_ends(self) -> GitTree | None:
@@ -84,7 +86,11 @@ class Change:
             if selection.mode == "worktree":
                 self.snapshot = stage_working_tree(workspace)
             return None
-        if selection.mode == "commit":
+        tip: str | None
+        if selection.from_snapshot:
+            self.base = tip = resolve(workspace, selection.from_rev or "", "the agent's start")
+            self.head = find_commit(workspace, "HEAD") or tip
+        elif selection.mode == "commit":
             self.head = resolve(workspace, selection.to_rev or "HEAD", "--commit")
             self.base = tip = first_parent(workspace, self.head)
         else:

@@ -21,9 +21,12 @@ class Workspace:
         self.project = project
         self.repository = repository = project.repository or _stand_in(project, scratch / "git")
         self._scratch = scratch
-        objects = scratch / "objects"
+        self.own_objects = objects = scratch / "objects"
+        self.kept_objects = repository.state_dir / "snapshots"
         (objects / "info").mkdir(parents=True)
-        (objects / "info" / "alternates").write_bytes(os.fsencode(repository.objects) + b"\n")
+        others = (repository.objects, *filter(Path.is_dir, [self.kept_objects]))
+        alternates = b"".join(os.fsencode(directory) + b"\n" for directory in others)
+        (objects / "info" / "alternates").write_bytes(alternates)
         with suppress(FileNotFoundError):
             # With its time stamp, by which git tells whether the index may be trusted.
             shutil.copy2(repository.index, scratch / "index")

@@ -1,1 +1,1 @@
-"""The calling conventions of pre-commit and prek."""
+"""The calling conventions of git, pre-commit and prek."""

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from reviewlint.conventions.places import is_convention_file
 from reviewlint.core.errors import UserError
 from reviewlint.core.report import Selection
-from reviewlint.git.commits import are_unrelated
 from reviewlint.git.repository import Project
 from reviewlint.git.selection import Change
 from reviewlint.git.workspace import open_workspace
+from reviewlint.hooks.pushes import PushedRef, refs_on_standard_input, unpushed
 from reviewlint.hooks.runner import find_runner, is_under_runner
 from reviewlint.hooks.runner_config import RunnerConfig
 
@@ -43,7 +43,10 @@ class Call:
         self._variable = environment.get
         self._stage = stage
         self._options = [word for word in words[: len(words) - len(files)] if word != "--"]
-        self._files = project.paths_of(files)
+        self._is_plain_push = stage == "pre-push" and not is_under_runner(environment)
+        # git passes the remote's name and its address.
+        self._remote = files[0] if self._is_plain_push and files else ""
+        self._files = () if self._is_plain_push else project.paths_of(files)
         # prek runs the hooks of a nested project in that project's directory.
         self._subproject = project.paths_of(["."]) if is_under_runner(environment) else ()
         self._prefix = "".join(f"{directory}/" for directory in self._subproject)
@@ -51,14 +54,25 @@ class Call:
         self._runner = find_runner(environment)
         self._config = RunnerConfig(self._runner, stage, self._options, environment)
 
-    def task(self) -> Task | None:
-        """None if whole files were asked for, and the runner's filters have left none."""
+    def tasks(self) -> list[Task]:
+        """None at all if a push brings no commit, or the runner's filters have left no file."""
+        if self._is_plain_push:
+            if refs := refs_on_standard_input():
+                return self._push(self._remote, refs)
+            # All may be up to date, or an earlier line of the hook has read the input.
+            tasks = self._push(self._remote, [PushedRef("HEAD", "HEAD", None)])
+            note = "git's list of refs did not reach this hook, so HEAD's new commits are reviewed."
+            return [replace(task, note=note) for task in tasks]
+        start, end = (self._variable(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
+        if remote := self._variable("PRE_COMMIT_REMOTE_NAME"):
+            pushed = end or self._variable("PRE_COMMIT_LOCAL_BRANCH") or "HEAD"
+            return self._push(remote, [PushedRef(pushed, pushed, start)])
+        return list(filter(None, [self._task(start, end)]))
+
+    def _task(self, start: str, end: str) -> Task | None:
         if self._stage == "post-commit":
             selection = Selection(mode="commit", to_rev="HEAD", paths=self._subproject)
             return Task(selection, detaches=True)
-        start, end = (self._variable(f"PRE_COMMIT_{side}_REF") for side in ("FROM", "TO"))
-        if self._variable("PRE_COMMIT_REMOTE_NAME"):
-            return self._push(start, end or self._variable("PRE_COMMIT_LOCAL_BRANCH"))
         if start and end:
             return Task(Selection(mode="range", from_rev=start, to_rev=end, paths=self._subproject))
         if self._wants_whole_files():
@@ -86,7 +100,7 @@ class Call:
 
     def way_around(self, task: Task | None) -> str | None:
         """How to commit or push without a review, if that is what the hook holds up."""
-        if self._variable("PRE_COMMIT_REMOTE_NAME"):
+        if self._is_plain_push or self._variable("PRE_COMMIT_REMOTE_NAME"):
             action = "push"
         elif task and task.selection.mode == "staged":
             action = "commit"
@@ -97,17 +111,18 @@ class Call:
             return f"To {action} anyway: git {action} --no-verify"
         return f"To {action} anyway: SKIP={self._config.hook_id} git {action}"
 
-    def _push(self, start: str | None, end: str | None) -> Task:
-        selection = Selection(mode="range", from_rev=start, to_rev=end, paths=self._subproject)
-        if start:
-            with open_workspace(self._project) as workspace:
-                if not are_unrelated(workspace, start, end or "HEAD"):
-                    return Task(selection)
-        return Task(
-            replace(selection, from_rev=None),
-            overrides={"config_from": "head"},
-            note="The remote shares no commit with this push, so all of it is reviewed.",
-        )
+    def _push(self, remote: str, refs: Sequence[PushedRef]) -> list[Task]:
+        tasks = []
+        for name, selection in unpushed(self._project, remote, refs):
+            task = Task(
+                replace(selection, paths=self._subproject),
+                note=f"Pushing {name}." if refs[1:] else None,
+            )
+            if selection.from_rev is None:
+                note = f"The remote shares no commit with {name}, so all of it is reviewed."
+                task = replace(task, overrides={"config_from": "head"}, note=note)
+            tasks.append(task)
+        return tasks
 
     def _wants_whole_files(self) -> bool:
         if self._runner and self._runner.names_files:

@@ -77,7 +77,9 @@ class RunnerConfig:
             return {}
         data, name = file.read_bytes(), file.name
         document = (
-            read_toml(data, name) if file.suffix == ".toml" else read_yaml(decode(data), name)
+            read_toml(data, name)
+            if file.suffix == ".toml"
+            else read_yaml(decode(data), name, like_pyyaml=True)
         )
         return document if isinstance(document, dict) else {}
 

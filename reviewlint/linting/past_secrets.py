@@ -33,7 +33,9 @@ class PastSecrets:
         self._workspace = change.workspace
         self.notes: list[str] = []
         assert change.last_commit
-        self._commits = commits_beyond(self._workspace, change.last_commit, change.target)
+        self._commits = commits_beyond(
+            self._workspace, change.last_commit, change.target, *change.selection.known
+        )
         versions = (
             file_versions(self._workspace, self._commits)
             if self._commits[bool(change.head) :]

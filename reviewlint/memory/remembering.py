@@ -212,7 +212,9 @@ class Memory:
         kin = kin or [one for one in reviews if shares_an_edit(one, source)][:1]
         held = list(held_findings(source, kin, reviews, self._revision, moved))
         standing = {one.finding.content for one in held}
-        earlier = (one.finding for review in kin[:1] for one in review.findings)
+        earlier = (
+            one.finding for review in kin[:1] for one in review.findings if one.finding.path == path
+        )
         self.lapsed += [f for f in earlier if not f.dismissal and f.content not in standing]
         return held
 

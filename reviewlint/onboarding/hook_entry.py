@@ -29,7 +29,7 @@ def with_hook(text: str, repo: str, rev: str) -> str:
     Without `repo`, the hook runs the reviewlint that is on PATH.
     """
     body = text.removeprefix(_BOM)
-    config: Any = read_yaml(body, CONFIG_FILE) or {}
+    config: Any = read_yaml(body, CONFIG_FILE, like_pyyaml=True) or {}
     entry = _entry(repo, rev)
     # Any other shape than the usual one ends in the error below.
     with suppress(AttributeError, KeyError, StopIteration, TypeError, UserError):
@@ -44,7 +44,7 @@ def with_hook(text: str, repo: str, rev: str) -> str:
         else:
             edited = _with_item(body, ("repos", ours, "hooks"), {"id": HOOK_ID})
             repos[ours]["hooks"].append({"id": HOOK_ID})
-        if read_yaml(edited, CONFIG_FILE) == {**config, "repos": repos}:
+        if read_yaml(edited, CONFIG_FILE, like_pyyaml=True) == {**config, "repos": repos}:
             return text.removesuffix(body) + edited
     raise UserError(
         f"cannot add to {CONFIG_FILE} without rewriting it. Make `repos` a list, and put this "

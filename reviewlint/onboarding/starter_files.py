@@ -12,13 +12,11 @@ from reviewlint.config.settings import Settings
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
-from reviewlint.core.tree import DiskTree, linked_file
+from reviewlint.core.tree import linked_file
 from reviewlint.git.origin import remote_and_commit
 from reviewlint.git.repository import Project
 from reviewlint.git.snapshot import checkout
 from reviewlint.git.workspace import open_workspace
-from reviewlint.hooks.runner_config import CONFIG_FILE, RUNNER_FILES
-from reviewlint.onboarding.hook_entry import with_hook, with_hook_in_toml
 from reviewlint.onboarding.workflow import starter_workflow
 from reviewlint.ruleset.layering import DIRECTORY, RULE_FILES
 
@@ -45,19 +43,6 @@ def add_policy(project: Project) -> list[str]:
         f"Kept {path}." if path in present else _create(project.root, path, _template(template))
         for path, template in ((config, "config.toml"), (rule_file, "rules.yaml"))
     ]
-
-
-def add_hook(root: Path, repo: str, rev: str) -> str:
-    name = next((name for name in RUNNER_FILES if (root / name).exists()), CONFIG_FILE)
-    before = (DiskTree(root).read(name) or b"").decode(errors="surrogateescape")
-    if name.endswith(".toml"):
-        after = with_hook_in_toml(before, repo, rev)
-    else:
-        after = with_hook(before, repo, rev)
-    if after == before:
-        return f"Kept {name}, which has the hook."
-    write_atomically(root / name, after.encode(errors="surrogateescape"))
-    return f"Added the hook to {name}. Run `pre-commit install` or `prek install` to turn it on."
 
 
 def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[str]:

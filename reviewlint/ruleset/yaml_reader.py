@@ -7,13 +7,18 @@ from reviewlint.core.limits import NESTING_DEPTH, YAML_NODES
 from reviewlint.core.text import one_line
 
 
-def read_yaml(text: str, file: str) -> object:
+def read_yaml(text: str, file: str, *, like_pyyaml: bool = False) -> object:
+    """PyYAML, which pre-commit uses, reads YAML 1.1 and lets the last of two keys win."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
     try:
         _check_size(text, file)
-        return YAML(typ="safe", pure=True).load(text)
+        yaml = YAML(typ="safe", pure=True)
+        if like_pyyaml:
+            yaml.version, yaml.allow_duplicate_keys = (1, 1), True
+            yaml.constructor.check_mapping_key = lambda *_: True
+        return yaml.load(text)
     except MarkedYAMLError as error:
         number = (error.problem_mark or error.context_mark).line + 1
         line = [*text.split("\n"), ""][number - 1]

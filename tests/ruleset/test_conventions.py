@@ -117,7 +117,7 @@ def test_conventions_come_before_set_up_and_the_cut_is_shown(repo, run, told):
     system = told({"AGENTS.md": f"## Set-up\n{STEPS}\n## Coding conventions\n{RULE}\n"})
     assert f"@@ 404\n{RULE}" in system and "Step 399" not in system
     assert "did not fit, from AGENTS.md" in run("check", "--commit", "HEAD", "--no-cache").out
-    for args in (("preview", "--commit", "HEAD"), ("rules", "check", "web/pay.py")):
+    for args in (("preview", "--commit", "HEAD", "--no-cache"), ("rules", "check", "web/pay.py")):
         assert "AGENTS.md: sent Set-up; Coding conventions | cut Set-up" in run(*args).out
     assert "Step 399" in told({"x.txt": "x"}, "--convention-tokens", 9000)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from reviewlint.agents.protocols import AGENTS
 from reviewlint.cli.exit_codes import PASSED
 from reviewlint.cli.options import engine_options, settings_among
 from reviewlint.cli.running import here
@@ -18,24 +19,44 @@ from reviewlint.engines.base import EngineStatus
 from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name, probe_engines
 from reviewlint.llm.session import engine_options as options_of
 from reviewlint.onboarding import starter_files
+from reviewlint.onboarding.agent_hooks import add_agent_hooks
+from reviewlint.onboarding.hook_managers import add_hook
 from reviewlint.onboarding.user_config import save_engine
 from reviewlint.review.trial import try_engine
 
 
 @click.command("init")
 @engine_options
-@click.option("--hook", is_flag=True, help="Add the hook to .pre-commit-config.yaml.")
+@click.option("--hook", is_flag=True, help="Review each commit, under any hook manager or none.")
+@click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(list(AGENTS), case_sensitive=False),
+    multiple=True,
+    help="Review that agent's work when it stops.",
+)
+@click.option("--plans", is_flag=True, help="With --agent claude, review its plans too.")
 @click.option("--action", is_flag=True, help="Write a GitHub workflow.")
 @click.option("--skill", is_flag=True, help="Teach coding agents to answer the handoff engine.")
 @click.option("--repo", metavar="URL", help="Where the hook and the Action get reviewlint from.")
 @click.option("--rev", metavar="REV", help="The tag or commit of --repo to pin.")
 @click.option("-y", "--yes", is_flag=True, help="Ask nothing.")
-def command(hook: bool, action: bool, skill: bool, yes: bool, **options: Any) -> int:
+def command(
+    hook: bool,
+    action: bool,
+    skill: bool,
+    agents: tuple[str, ...],
+    plans: bool,
+    yes: bool,
+    **options: Any,
+) -> int:
     """Choose an engine, and give this repository a starter policy.
 
     The engine goes into your own config. Nothing that exists is overwritten.
     """
-    project = here()
+    if plans and "claude" not in agents:
+        raise click.UsageError("--plans needs --agent claude.")
+    project, skill = here(), skill or bool(agents)
     if project.repository is None and (hook or action or skill):
         raise UserError(f"{project.root} is not a git repository. Run this inside one.")
     choice = {name: value for name, value in settings_among(options).items() if value}
@@ -52,7 +73,9 @@ def command(hook: bool, action: bool, skill: bool, yes: bool, **options: Any) ->
     origin = partial(starter_files.origin, options["repo"], options["rev"], project.environment)
     say(*starter_files.add_policy(project))
     if hook:
-        say(starter_files.add_hook(root, *origin()))
+        say(*add_hook(project.repository, origin))
+    for agent in agents:
+        say(*add_agent_hooks(root, agent, plans=plans))
     if action:
         say(*starter_files.add_workflow(root, settings, *origin()))
     if skill:

@@ -1,0 +1,1 @@
+"""Review a coding agent's work before it says that it is done."""

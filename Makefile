@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: demo test lint test-sarif test-engines test-action docs bench
+.PHONY: demo test lint test-sarif test-engines test-action test-managers docs bench
 
 demo: $(READY)
 	@$(BIN)/python examples/demo.py
@@ -28,6 +28,9 @@ test-action: $(READY)
 	bash tests/github/install.sh
 	$(BIN)/pytest -m linters
 
+test-managers: $(READY) .tools/hooks/node_modules
+	$(BIN)/pytest -m managers
+
 docs: $(READY)
 	$(BIN)/python scripts/generate_docs.py
 
@@ -41,3 +44,7 @@ $(READY): pyproject.toml
 
 .tools/sarif/node_modules:
 	npm install --prefix .tools/sarif --no-package-lock --no-audit --no-fund @microsoft/sarif-multitool@5.7.0
+
+.tools/hooks/node_modules:
+	npm install --prefix .tools/hooks --no-package-lock --no-audit --no-fund --ignore-scripts \
+		husky@9.1.7 lefthook@2.3.3

@@ -13,29 +13,18 @@ from reviewlint.cli.terminal import warn
 from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask
 
-COMMANDS = (
-    "check",
-    "scan",
-    "preview",
-    "rules",
-    "init",
-    "engines",
-    "compare",
-    "merge",
-    "fix",
-    "dismiss",
-    "baseline",
-    "publish",
-    "submit",
-    "verify",
-    "ask",
-    "reflect",
-    "hook",
-    "agent",
-    "action",
-    "completion",
-    "schema",
-)
+_SECTIONS = {
+    "Every day": ("check", "fix", "dismiss", "ask", "report", "preview"),
+    "Setting up": ("init", "engines", "baseline", "rules", "scan", "reflect"),
+    "In CI and hooks": ("hook", "publish", "merge", "compare", "verify", "submit"),
+    "For editors and shells": ("schema", "completion"),
+}
+COMMANDS = (*(name for names in _SECTIONS.values() for name in names), "action", "agent")
+_EXAMPLES = """\b
+Examples:
+  reviewlint init                           # choose an engine
+  reviewlint check                          # review what is uncommitted
+  reviewlint check --from main --worktree   # review a whole branch"""
 
 
 class _LazyGroup(click.Group):
@@ -48,8 +37,17 @@ class _LazyGroup(click.Group):
         command: click.Command = import_module(f"reviewlint.cli.commands.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from reviewlint.cli.help_pages import write_sections
 
-@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+        commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
+        rows = {c.name: (c.name or "", c.get_short_help_str(200)) for c in commands if not c.hidden}
+        write_sections(formatter, _SECTIONS, rows)
+
+
+@click.group(
+    cls=_LazyGroup, epilog=_EXAMPLES, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, message="reviewlint %(version)s")
 def cli() -> None:
     """AI code review that behaves like a linter.

@@ -50,7 +50,7 @@ def write_output(content: str, path: Path | None) -> None:
             write_atomically(path, content.encode())
     except OSError as error:
         raise UserError(
-            f"cannot write {path}: {error.strerror}. Put that right; `reviewlint merge last` "
+            f"cannot write {path}: {error.strerror}. Put that right; `reviewlint report` "
             "writes a kept report again."
         ) from None
     return None

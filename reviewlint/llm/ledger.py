@@ -1,6 +1,8 @@
 """What a run has spent and still waits for, over all of its engines."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import inf
 
 from reviewlint.core.report import PendingRequest, Usage
@@ -22,6 +24,9 @@ class Ledger:
         self.has_answer = self.was_up = False
         # In dollars, for the dearest engine. Known only under --max-cost.
         self.token_price = 0.0
+        # For the progress line: what each thread is doing, and how many look-ups there were.
+        self.activities: dict[int, str] = {}
+        self.lookups = 0
         self._budget = self._left = budget
         self._money = max_cost or inf
         self._lock = threading.Lock()
@@ -31,6 +36,16 @@ class Ledger:
         """What a further round may spend."""
         affordable = self._money / self.token_price if self.token_price else inf
         return int(min(self._left, affordable)) - self._promised
+
+    @contextmanager
+    def busy(self, activity: str, lookups: int = 0) -> Iterator[None]:
+        with self._lock:
+            self.activities[threading.get_ident()] = activity
+            self.lookups += lookups
+        try:
+            yield
+        finally:
+            del self.activities[threading.get_ident()]
 
     def promise(self, tokens: int) -> None:
         with self._lock:

@@ -63,6 +63,12 @@ class ModelSession:
             self._askers[key].stop(self._stop_cause)
         return self._askers[key]
 
+    @property
+    def pause(self) -> float:
+        """The seconds that a rate limit still holds requests back."""
+        until = max((asker.governor.paused_until for asker in self._askers.values()), default=0)
+        return max(0, until - time.monotonic())
+
     def check_budget(self, questions: Sequence[Question[Any]], subject: str, cure: str) -> None:
         """Refuse, before anything is paid for, what the budget could never cover."""
         estimate, budget = sum(question.tokens for question in questions), self._settings.budget

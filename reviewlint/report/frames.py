@@ -75,7 +75,7 @@ def full_finding(finding: Finding, rule: RuleInfo | None, style: Style) -> list[
     if rule and finding.source != "model" and rule.help != finding.content:
         prose("help", one_line(rule.help))
     if fix:
-        note("fix", f"reviewlint fix last {one_line(finding.handle)}")
+        note("fix", f"reviewlint fix {one_line(finding.handle)}")
         for number, row in enumerate(fix, finding.start_line):
             lines.append(paint(f"{number:>{len(margin)}} + {row.expandtabs(4)}", style, "green"))
     if finding.gates and finding.advice:

@@ -61,10 +61,14 @@ def coverage(report: Report) -> str:
         for kind, words in (("whole", "from memory"), ("part", "only where new"))
         if kind in reuse
     )
+    failed, waiting = statuses["failed"] - len(report.waiting), len(report.waiting)
+    unread = [f"{failed:,} failed"] * bool(failed or not waiting) + [f"{waiting:,} waiting"] * bool(
+        waiting
+    )
     reviewed = f"{count(statuses['reviewed'], 'file')} reviewed{reused and f' ({reused})'}"
     return (
         f"{shard}{reviewed}, {statuses['skipped']:,} skipped, "
-        f"{statuses['failed']:,} failed; {engine_name(manifest)}; {cost}"
+        f"{', '.join(unread)}; {engine_name(manifest)}; {cost}"
     )
 
 

@@ -1,6 +1,9 @@
 """Text for a terminal: the findings by severity, what went unreviewed, and the verdict."""
 
+import re
 from collections import Counter
+
+from msgspec.structs import replace
 
 from reviewlint.core.report import Report
 from reviewlint.core.text import count, one_line, shown_path
@@ -23,13 +26,19 @@ _DISMISSALS = {
 def render(report: Report, style: Style) -> str:
     rules = {rule.id: rule for rule in report.rules}
     lines: list[str] = []
+    advised: set[object] = set()
     for finding in report.findings:
         if finding.baseline_state == "unchanged":
             continue
         if style.terse:
             lines += terse_finding(finding)
         else:
-            lines += [*full_finding(finding, rules.get(finding.rule_id), style), ""]
+            # A rule's help, and each way to overrule a finding, are given once.
+            way = finding.gates and re.sub(r"\[.*\]|dismiss \S+", "", finding.advice or "")
+            if way in advised and not finding.commit:
+                finding = replace(finding, advice=None)
+            advised.add(way)
+            lines += [*full_finding(finding, rules.pop(finding.rule_id, None), style), ""]
     lines += [paint(line, style) for line in (*_set_aside(report), *_skipped(report, style))]
     lines += [paint(line, style, "yellow") for line in (*warnings(report), *pending_lines(report))]
     verdict = paint(summary.headline(report), style, _VERDICT_COLORS[report.verdict], bold=True)

@@ -1,6 +1,6 @@
 """Turn what the stages found into the report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Literal
 
@@ -70,18 +70,7 @@ def assemble(
     halted: Halted,
 ) -> Report:
     revision, notes = materials.revision, [*materials.notes, *results.notes]
-    suppressions = suppressions_in(materials.policy, materials.change, revision.source)
-    standing = merge_duplicates(finding for finding in results.findings if not finding.dismissal)
-    judged = [*map(suppressions.apply, standing), *(f for f in results.findings if f.dismissal)]
-    if dismissals := materials.dismissals:
-        read = partial(secrets_in, materials.change.workspace)
-        numbered = finalized(judged, plan.settings.fail_on)
-        judged = dismissals.apply(
-            numbered, _recognition(plan, materials, {}, read), revision.source
-        )
-        notes += dismissals.notes
-    judged = _with_baseline(plan, materials, judged, notes)
-    findings, dismissed = sorted_out(judged, plan.settings.fail_on)
+    findings, dismissed = judged(plan, materials, results.findings, notes)
     halt = _HALTS[halted] if halted else None
     files = tuple(_file_result(file, results, halt) for file in plan.files)
     if ledger.was_up and not ledger.has_answer and any(file.outage for file in files):
@@ -105,7 +94,7 @@ def assemble(
         findings=tuple(_with_advice(revision, finding) for finding in findings),
         dismissed=dismissed,
         usage=ledger.usage,
-        notes=tuple(dict.fromkeys([*notes, *suppressions.notes])),
+        notes=tuple(dict.fromkeys(notes)),
         errors=tuple(errors),
         pending=tuple(sorted(ledger.pending.values(), key=lambda one: (one.paths, one.id))),
         design_review=results.design_review,
@@ -118,6 +107,24 @@ def assemble(
         sources = (revision.source(file.path) for file in plan.files if file.is_selected)
         return replace(report, proposals={s.path: "\n".join(s.lines) for s in sources if s})
     return report
+
+
+def judged(
+    plan: Plan, materials: Materials, findings: Sequence[Finding], notes: list[str]
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    """Those that stand and those that are dismissed, after all that can overrule a finding."""
+    revision = materials.revision
+    suppressions = suppressions_in(materials.policy, materials.change, revision.source)
+    standing = merge_duplicates(finding for finding in findings if not finding.dismissal)
+    found = [*map(suppressions.apply, standing), *(f for f in findings if f.dismissal)]
+    if dismissals := materials.dismissals:
+        read = partial(secrets_in, materials.change.workspace)
+        numbered = finalized(found, plan.settings.fail_on)
+        found = dismissals.apply(numbered, _recognition(plan, materials, {}, read), revision.source)
+        notes += dismissals.notes
+    found = _with_baseline(plan, materials, found, notes)
+    notes += suppressions.notes
+    return sorted_out(found, plan.settings.fail_on)
 
 
 def _with_advice(revision: Revision, finding: Finding) -> Finding:

@@ -59,7 +59,9 @@ class Conversation(Generic[Asking]):
         for number in range(1, self._depth.rounds + 1):
             started = time.monotonic()
             try:
-                reply = self._asker.ask(question._replace(may_continue=not is_last))
+                is_verifying = question.contract.name == "verdicts"
+                with ledger.busy("verifying" if is_verifying else f"round {number}"):
+                    reply = self._asker.ask(question._replace(may_continue=not is_last))
             except EngineError as error:
                 if error.failure is not Failure.TOO_LONG or not without_answers:
                     raise
@@ -79,7 +81,8 @@ class Conversation(Generic[Asking]):
             tokens = min(self._depth.tokens, room - _TURN_TOKENS)
             # Another round needs the time of this one again, and the tokens of all so far.
             until = ledger.deadline - 1.5 * took
-            answers = self._finder.answers(reply.lookups, tokens, until) if tokens > 0 else ""
+            with ledger.busy("looking up", len(reply.lookups)):
+                answers = self._finder.answers(reply.lookups, tokens, until) if tokens > 0 else ""
             size = without_answers.tokens + estimate_tokens(answers) + _TURN_TOKENS
             is_last = (
                 number + 1 == self._depth.rounds

@@ -19,13 +19,12 @@ class Started(Struct, frozen=True):
 class FileChecked(Struct, frozen=True):
     """The static rules have read one more file."""
 
-    findings: Sequence[Finding]
     done: int
     total: int
 
 
 class GroupFinished(Struct, frozen=True):
-    findings: Sequence[Finding]
+    blocking: Sequence[Finding]
     done: int
     total: int
 
@@ -35,6 +34,12 @@ class Waiting(Struct, frozen=True):
 
     done: int
     total: int
+    # What each open conversation is doing.
+    activities: Sequence[str]
+    lookups: int
+    # In seconds, for a rate limit.
+    pause: float
+    cost: float | None
 
 
 Event = Started | FileChecked | GroupFinished | Waiting

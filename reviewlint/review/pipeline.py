@@ -1,19 +1,17 @@
 """Run a plan: the model's groups in the background, and the static rules meanwhile."""
 
-from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
-from reviewlint.core.report import Finding, Report
+from reviewlint.core.report import Report
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.linting.past_secrets import PastSecrets
 from reviewlint.linting.static import StaticStage
 from reviewlint.llm.asking import Asker
 from reviewlint.llm.session import ModelSession
-from reviewlint.policy.trust import suppressions_in
-from reviewlint.review.assembly import Halted, Results, assemble
+from reviewlint.review.assembly import Halted, Results, assemble, judged
 from reviewlint.review.design_routing import route_design
 from reviewlint.review.events import FileChecked, GroupFinished, Started, Subscriber, Waiting
 from reviewlint.review.materials import Materials
@@ -34,9 +32,6 @@ class ReviewRun:
         self._notify = notify
         self._results = Results(findings=list(plan.settled))
         self._reviews: dict[Reading, list[Future[GroupOutcome]]] = {}
-        self._suppressions = suppressions_in(
-            materials.policy, materials.change, materials.revision.source
-        )
 
     def run(self, started: float) -> Report:
         """Raises UserError before anything is sent. Ctrl-C ends in a report too."""
@@ -57,7 +52,7 @@ class ReviewRun:
                 self._apply_static_rules()
                 for one in self._reviews:
                     one.memory.prepare()
-                self._await_groups()
+                self._await_groups(models)
             except KeyboardInterrupt:
                 halted = "interrupted"
         for reading, reviews in self._reviews.items():
@@ -124,7 +119,7 @@ class ReviewRun:
             if failure:
                 results.fail(path, failure)
             results.checked.add(path)
-            self._notify(FileChecked(self._standing(findings), done, len(plan.files)))
+            self._notify(FileChecked(done, len(plan.files)))
         results.notes += stage.notes
         if plan.manifest.selection.mode == "range":
             past = PastSecrets(policy, self._materials.change, plan.reports_on)
@@ -134,14 +129,17 @@ class ReviewRun:
                 results.errors.append(f"not every commit was searched for secrets: {error}")
             results.notes += past.notes
 
-    def _await_groups(self) -> None:
-        pending, total = set(self._futures), len(self._futures)
+    def _await_groups(self, models: ModelSession) -> None:
+        pending, total, ledger = set(self._futures), len(self._futures), models.ledger
         while pending:
-            self._notify(Waiting(done := total - len(pending), total))
+            done, activities = total - len(pending), list(ledger.activities.values())
+            self._notify(
+                Waiting(done, total, activities, ledger.lookups, models.pause, ledger.usage.cost)
+            )
             # In short waits, since on Windows Ctrl-C interrupts no long one.
             finished, pending = wait(pending, 0.25, FIRST_COMPLETED)
             for number, review in enumerate(finished, done + 1):
-                self._notify(GroupFinished(self._standing(review.result().findings), number, total))
-
-    def _standing(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [f for f in map(self._suppressions.apply, findings) if not f.dismissal]
+                # The last group's findings come with the report.
+                found = review.result().findings if pending else []
+                standing, _ = judged(self._plan, self._materials, found, []) if found else ((), ())
+                self._notify(GroupFinished([one for one in standing if one.gates], number, total))

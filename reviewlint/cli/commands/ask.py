@@ -6,6 +6,7 @@ import click
 
 from reviewlint import api
 from reviewlint.cli.exit_codes import INCOMPLETE, PASSED
+from reviewlint.cli.help_pages import GroupedCommand
 from reviewlint.cli.options import (
     background_options,
     engine_options,
@@ -21,7 +22,7 @@ from reviewlint.history.reviewed_files import project_of
 from reviewlint.review.explaining import request_behind
 
 
-@click.command("ask")
+@click.command("ask", cls=GroupedCommand)
 @click.argument("words", nargs=-1, required=True, metavar="[REPORT] [FINDING] QUESTION")
 @engine_options
 @rule_options

@@ -6,6 +6,7 @@ import click
 
 from reviewlint import api
 from reviewlint.cli.exit_codes import INCOMPLETE, INTERRUPTED, PASSED
+from reviewlint.cli.help_pages import GroupedCommand
 from reviewlint.cli.options import engine_options, request_options, rule_options, settings_among
 from reviewlint.cli.progress import progress_line
 from reviewlint.cli.running import here
@@ -18,7 +19,7 @@ from reviewlint.report import text_format
 from reviewlint.review.request import make_request
 
 
-@click.command("baseline")
+@click.command("baseline", cls=GroupedCommand)
 @click.argument("paths", nargs=-1, type=click.Path())
 @click.option("--prune", is_flag=True, help="Only drop the findings that are gone.")
 @engine_options

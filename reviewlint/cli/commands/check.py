@@ -5,12 +5,21 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
+from reviewlint.cli.help_pages import GroupedCommand, examples
 from reviewlint.cli.options import change_options, detach_options
 from reviewlint.cli.running import change_request, run_request
 from reviewlint.core.environment import Environment
 
 
-@click.command("check")
+@click.command(
+    "check",
+    cls=GroupedCommand,
+    epilog=examples(
+        "check --staged",
+        "check --from origin/main --worktree",
+        "check --from origin/main --also sarif=review.sarif",
+    ),
+)
 @change_options
 @detach_options
 @click.option(

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from reviewlint.cli.exit_codes import FINDINGS, INCOMPLETE, PASSED
+from reviewlint.cli.help_pages import GroupedCommand
 from reviewlint.cli.options import engine_options, request_options, settings_among
 from reviewlint.cli.terminal import emit, say, wants_color
 from reviewlint.config.layers import user_settings
@@ -18,7 +19,7 @@ from reviewlint.report.frames import paint
 from reviewlint.review.trial import try_engine
 
 
-@click.command("engines")
+@click.command("engines", cls=GroupedCommand)
 @click.option("--models", is_flag=True, help="Also list each engine's models.")
 @click.option("--check", is_flag=True, help="Send the chosen engine a tiny review to try it.")
 @engine_options

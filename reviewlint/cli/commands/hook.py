@@ -7,6 +7,7 @@ import click
 from msgspec.structs import replace
 
 from reviewlint.cli.exit_codes import INCOMPLETE, INTERRUPTED, PASSED
+from reviewlint.cli.help_pages import GroupedCommand
 from reviewlint.cli.options import choice, review_options
 from reviewlint.cli.running import here, request_from, run_request
 from reviewlint.cli.terminal import say, warn
@@ -19,7 +20,7 @@ from reviewlint.hooks.runner_config import HOOK_IDS
 _WORDS = "reviewlint.hook.words"
 
 
-class _HookCommand(click.Command):
+class _HookCommand(GroupedCommand):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         refuse_files_like_options(args, Path.cwd())
         ctx.meta[_WORDS] = list(args)

@@ -4,13 +4,14 @@ from typing import Any
 
 import click
 
+from reviewlint.cli.help_pages import GroupedCommand, examples
 from reviewlint.cli.options import change_options
 from reviewlint.cli.previewing import show_preview
 from reviewlint.cli.running import change_request
 from reviewlint.core.environment import Environment
 
 
-@click.command("preview")
+@click.command("preview", cls=GroupedCommand, epilog=examples("preview --from origin/main"))
 @change_options
 def command(**options: Any) -> int:
     """Show what `check` would review, and ask no model.

@@ -4,12 +4,15 @@ from typing import Any
 
 import click
 
+from reviewlint.cli.help_pages import GroupedCommand, examples
 from reviewlint.cli.options import detach_options, review_options
 from reviewlint.cli.running import run_request, scan_request
 from reviewlint.core.environment import Environment
 
 
-@click.command("scan")
+@click.command(
+    "scan", cls=GroupedCommand, epilog=examples("scan src", "scan --profile plan PLAN.md")
+)
 @click.argument("paths", nargs=-1, type=click.Path(readable=False))
 @click.option(
     "--path", "more_paths", multiple=True, metavar="PATH", help="The same as an argument."

@@ -21,7 +21,7 @@ _OPTIONS = {
 def write_sections(
     formatter: click.HelpFormatter,
     headings: Mapping[str, Sequence[str]],
-    rows: Mapping[str | None, tuple[str, str]],
+    rows: Mapping[str, tuple[str, str]],
 ) -> None:
     left = dict(rows)
     sections = {

@@ -13,6 +13,7 @@ from reviewlint.core.limits import MIB, REPLY_BYTES
 
 if TYPE_CHECKING:
     from socket import socket
+    from ssl import SSLContext
 
     import httpx2
 
@@ -49,15 +50,29 @@ _KEEPALIVE_SECONDS = 60
 _LONGEST_QUEUE = 32
 
 
+class _Line:
+    """One connection, so that an exchange that is given up on can be hung up."""
+
+    def __init__(self, client: "httpx2.Client") -> None:
+        self.client = client
+        self.socket: socket | None = None
+        self.is_hung_up = False
+
+    def hang_up(self) -> None:
+        self.is_hung_up = True
+        with suppress(OSError):
+            if self.socket:
+                self.socket.shutdown(2)  # closing alone would not wake a thread that reads
+
+
 class HttpClient:
     def __init__(self, connect_timeout: float) -> None:
         self._connect_timeout = connect_timeout
         self._lock = threading.Lock()
-        self._client: httpx2.Client | None = None
-        self._waiting: set[_Events] = set()
+        self._trust: SSLContext | None = None
+        self._idle: list[_Line] = []
+        self._waiting: dict[_Events, _Line] = {}
         self._cancelled = False
-        self._in_flight = 0
-        self._sockets: list[socket] = []
 
     def send(
         self,
@@ -77,11 +92,9 @@ class HttpClient:
         with self._lock:
             if self._cancelled:
                 raise _cancelled()
-            client = self._client = self._client or _new_client(url)
-            self._waiting.add(events)
-            self._in_flight += 1
+            line = self._waiting[events] = self._idle.pop() if self._idle else self._new_line(url)
         ahead, deadline = _LONGEST_QUEUE, time.monotonic() + timeout
-        exchange = (client, method, url, headers, body, timeout * (ahead + 2), events)
+        exchange = (line, method, url, headers, body, timeout * (ahead + 2), events)
         threading.Thread(target=self._exchange, args=exchange, daemon=True).start()
         connected = begun = False
         until = min(deadline, time.monotonic() + self._connect_timeout)
@@ -95,7 +108,8 @@ class HttpClient:
             event = TimeoutError()
         finally:
             with self._lock:
-                self._waiting.discard(events)
+                if self._waiting.pop(events, None):  # or the server would work on for nobody
+                    line.hang_up()
         if isinstance(event, Exception):
             error = _transport_error(event, host, timeout, connected)
             error.had_begun = begun
@@ -109,23 +123,30 @@ class HttpClient:
         """End every exchange now, and refuse new ones."""
         with self._lock:
             self._cancelled = True
-            for events in self._waiting:
+            for events, line in self._waiting.items():
                 events.put(_cancelled())
-        for connection in self._sockets:
-            with suppress(OSError):
-                connection.shutdown(2)  # closing alone would not wake a thread that reads
-        self._close_if_idle(finished=0)
+                line.hang_up()
+            while self._idle:
+                self._idle.pop().client.close()
 
-    def _close_if_idle(self, finished: int) -> None:
-        """Under a thread that still reads, a closed descriptor could become some other file's."""
-        with self._lock:
-            self._in_flight -= finished
-            if self._client and self._cancelled and not self._in_flight:
-                self._client.close()
+    def _new_line(self, url: str) -> _Line:
+        import ssl
+
+        import httpx2
+
+        try:
+            # Plain HTTP needs no authorities, and loading them takes a fifth of a short run.
+            if url.startswith("http:"):
+                return _Line(httpx2.Client(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)))
+            self._trust = self._trust or httpx2.create_ssl_context()
+            return _Line(httpx2.Client(verify=self._trust))
+        except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
+            cure = "Check the proxy variables and SSL_CERT_FILE."
+            raise TransportError("set-up", f"cannot set up HTTP: {error}. {cure}") from None
 
     def _exchange(
         self,
-        client: "httpx2.Client",
+        line: _Line,
         method: str,
         url: str,
         headers: Mapping[str, str],
@@ -135,15 +156,15 @@ class HttpClient:
     ) -> None:
         def trace(event: str, details: dict[str, Any]) -> None:
             if event.endswith(("connect_tcp.complete", "start_tls.complete")):
-                self._sockets.append(details["return_value"].get_extra_info("socket"))
-                _keep_alive(self._sockets[-1])
+                line.socket = connection = details["return_value"].get_extra_info("socket")
+                _keep_alive(connection)
             if event.endswith("send_request_headers.started"):
-                if self._cancelled:
+                if line.is_hung_up:
                     raise _cancelled()
                 events.put("connected")
 
         try:
-            with client.stream(
+            with line.client.stream(
                 method,
                 url,
                 headers=headers,
@@ -151,43 +172,42 @@ class HttpClient:
                 timeout=patience,
                 extensions={"trace": trace},
             ) as response:
-                answer = self._received(response, events)
-            events.put(answer)
+                answer: Response | Exception = _received(response, events)
         except Exception as error:
-            events.put(error)
-        finally:
-            self._close_if_idle(finished=1)
+            answer = error
+        with self._lock:
+            # Only this thread may close it: a closed descriptor could become some other file's.
+            if self._waiting.pop(events, None) and not self._cancelled:
+                self._idle.append(line)
+            else:
+                line.client.close()
+        events.put(answer)
 
-    def _received(self, response: "httpx2.Response", events: _Events) -> Response:
-        from httpx2 import EventSource
 
-        def check(limit: int) -> None:
-            if events not in self._waiting:
-                raise TimeoutError
-            if size > limit:
-                raise TransportError(
-                    "too large", f"the reply is over the limit of {limit // MIB} MiB"
-                )
+def _received(response: "httpx2.Response", events: _Events) -> Response:
+    from httpx2 import EventSource
 
-        status, headers, size = response.status_code, response.headers, 0
-        if status == 200 and headers.get("content-type", "").lower().startswith(
-            "text/event-stream"
-        ):
-            data, begun = list[str](), None
-            for event in EventSource(response, REPLY_BYTES):
-                if begun is None:
-                    begun = time.monotonic()
-                    events.put("begun")
-                data.append(event.data)
-                size += len(event.data) + 1
-                check(_STREAM_BYTES)
-            return Response(status, headers, b"", data, begun)
-        body = bytearray()
-        for chunk in response.iter_bytes():
-            body += chunk
-            size = len(body)
-            check(REPLY_BYTES)
-        return Response(status, headers, bytes(body))
+    def check(limit: int) -> None:
+        if size > limit:
+            raise TransportError("too large", f"the reply is over the limit of {limit // MIB} MiB")
+
+    status, headers, size = response.status_code, response.headers, 0
+    if status == 200 and headers.get("content-type", "").lower().startswith("text/event-stream"):
+        data, begun = list[str](), None
+        for event in EventSource(response, REPLY_BYTES):
+            if begun is None:
+                begun = time.monotonic()
+                events.put("begun")
+            data.append(event.data)
+            size += len(event.data) + 1
+            check(_STREAM_BYTES)
+        return Response(status, headers, b"", data, begun)
+    body = bytearray()
+    for chunk in response.iter_bytes():
+        body += chunk
+        size = len(body)
+        check(REPLY_BYTES)
+    return Response(status, headers, bytes(body))
 
 
 def _keep_alive(connection: "socket") -> None:
@@ -211,20 +231,6 @@ def is_local(url: str) -> bool:
 def host_of(url: str) -> str:
     """Host and port, without any credentials."""
     return urlsplit(url).netloc.rpartition("@")[2]
-
-
-def _new_client(url: str) -> "httpx2.Client":
-    import ssl
-
-    import httpx2
-
-    try:
-        # Plain HTTP needs no authorities, and loading them takes a fifth of a short run.
-        verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.startswith("http:") else True
-        return httpx2.Client(verify=verify, limits=httpx2.Limits(max_connections=None))
-    except (ImportError, ValueError, OSError, httpx2.InvalidURL) as error:
-        cure = "Check the proxy variables and SSL_CERT_FILE."
-        raise TransportError("set-up", f"cannot set up HTTP: {error}. {cure}") from None
 
 
 def _transport_error(

@@ -78,6 +78,7 @@ class Asker:
         self._stopped = threading.Event()
         self._stop_cause: EngineError | None = None
         self._outages = 0
+        self._last_outage = ""
 
     def key(self, question: Question[Answer]) -> str:
         asked = (question.contract.name, question.system, question.prompt, question.turns)
@@ -154,9 +155,15 @@ class Asker:
                 if error.failure is Failure.INVALID:
                     raise InvalidReply(str(error)) from None
                 pause = patience.pause_after(error, turn.sent, governor.successes)
+                if pause is None and error.failure is Failure.TIMEOUT and self._last_outage:
+                    raise EngineError(
+                        error.failure, f"{error}. Before that, {self._last_outage}"
+                    ) from None
                 if pause is None or self._stop_cause:
                     raise
-                if error.failure is Failure.RATE_LIMIT:
+                if error.failure is Failure.OUTAGE:
+                    self._last_outage = str(error)
+                if error.failure in (Failure.RATE_LIMIT, Failure.TIMEOUT):
                     governor.slow_down(turn, pause)
                     pause = 0
             finally:

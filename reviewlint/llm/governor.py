@@ -95,6 +95,7 @@ class _QueueWatch:
         self._shortest = inf
         self._long_waits: list[float] = []
         self._served_at_once: deque[tuple[float, float]] = deque(maxlen=32)
+        self._streamed: deque[tuple[float, float]] = deque(maxlen=32)
         self._slots = 1
         self._doubts = 0
 
@@ -106,6 +107,11 @@ class _QueueWatch:
 
     def note(self, sent: float, begun: float, was_overtaken: bool) -> None:
         wait = begun - sent
+        self._streamed.append((begun, time.monotonic()))
+        for moment, _ in self._streamed:
+            self._slots = max(
+                self._slots, sum(a <= moment < b - _NOISE_SECONDS for a, b in self._streamed)
+            )
         self._shortest = min(self._shortest, wait)
         is_proved = len(self._long_waits) >= _PROOF
         if was_overtaken and wait > 1.5 * self._shortest + _NOISE_SECONDS:

@@ -52,7 +52,7 @@ def test_a_handoff_that_waits_has_not_failed(repo, run):
     assert "1 waiting" in out and "failed" not in out
 
 
-def test_help_has_headings_and_leaves_nothing_out(run):
+def test_help_has_headings_and_leaves_nothing_out(repo, run):
     for args, first in (((), "Every day:\n  check"), (("check",), "What to review:\n  --from")):
         assert first in (out := run(*args, "--help").out) and "Examples:\n" in out
     assert re.search(r"Other options:\n  -h, --help .*\n\n", out)

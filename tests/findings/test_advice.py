@@ -127,7 +127,7 @@ def test_advice_on_a_secret(repo, run):
     assert actions == [ABOVE, FLUSH, NONE, NONE, "add"]
     repo.write({path: followed(text, found[path]) for path, text in files.items()})
     result = run("check")
-    assert result.out.count(f"if it is wrong, {NONE}: reviewlint dismiss ") == 2
+    assert result.out.count(f"if it is wrong, {NONE}: reviewlint dismiss ") == 1
     assert "dismissed: 3 suppressed" in result.out and "# reviewlint" not in result.out
 
 

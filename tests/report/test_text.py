@@ -24,7 +24,7 @@ def test_a_finding_reads_like_a_compilers_diagnostic(repo, run, model):
         "  |\n"
         "2 |     ratio = total / count\n"
         "  |     ^^^^^^^^^^^^^^^^^^^^^\n"
-        "  = fix: reviewlint fix last ID\n"
+        "  = fix: reviewlint fix ID\n"
         "2 +     ratio = total / max(count, 1)\n"
         "  = if it is wrong, add: # reviewlint: ignore[review/bug] <reason>\n"
         "\n"
@@ -64,7 +64,7 @@ def test_a_terminal_gets_colour_and_a_progress_line(repo, run, env, colored):
     ours, theirs = pty.openpty()
     assert finish(run.start("check", stdout=theirs, stderr=theirs, env=env)).code == 1
     shown = os.read(ours, 10_000).decode()
-    assert "\rReviewing: 0 of 1 files done" in shown
+    assert "\rReviewing: 0 of 1 file done" in shown
     assert ("\x1b[31m" in shown) == colored
 
 

@@ -3,11 +3,12 @@
 import threading
 import time
 
+import psutil
 import pytest
 
 from reviewlint.engines.base import Failure
 from reviewlint.engines.diagnosis import classify, requested_pause
-from tests.support.model import Http
+from tests.support.model import HANG, Http
 from tests.support.pacing import Bucket
 from tests.support.repos import many_lines
 
@@ -109,3 +110,20 @@ def test_waits_are_read_as_providers_write_them():
     waits = ("800ms", "4.77s", "9m38.016s", "1h2m", "20 seconds", "250 milliseconds")
     expected = [0.8, 4.77, 578.016, 3720, 20, 0.25]
     assert [requested_pause(f"Try again in {wait}.") for wait in waits] == pytest.approx(expected)
+
+
+def test_a_request_that_timed_out_is_hung_up(run, model):
+    def script(asked):
+        if len(model.requests) == 1:
+            return HANG
+        port = model.server_port
+        ours = [
+            one
+            for one in psutil.Process().net_connections()
+            if one.raddr and one.raddr.port == port
+        ]
+        open_connections.append(sum(one.status == "ESTABLISHED" for one in ours))
+        return None
+
+    model.script, open_connections = script, []
+    assert (run("check", "d00", "--timeout", 1).code, open_connections) == (0, [1])

@@ -199,7 +199,9 @@ class ApiEngine:
         if status == 401 and self.credentials.renew(key):
             return EngineError(Failure.ADAPTED, problem)
         if failure is Failure.FATAL and (status == 403 or needs_login(whole, status)):
-            problem += f" Check the key in {self.credentials.source}."
+            problem += (
+                f" Check the key in {self.credentials.source}{'' if key else ', which is empty'}."
+            )
         elif failure is Failure.FATAL:
             problem += " Check the model, the base URL and the account's billing."
         elif failure is Failure.TOO_LONG:
@@ -234,7 +236,11 @@ def refused(reason: object, spent: Reply) -> EngineError:
 
 
 def cut_short(spent: Reply) -> EngineError:
-    return EngineError(Failure.TOO_LONG, "the reply was cut at the token limit", spent=spent)
+    return EngineError(
+        Failure.TOO_LONG,
+        "the reply was cut at the token limit. Give the model more room, or lower `reasoning_effort`.",
+        spent=spent,
+    )
 
 
 def _parsed(data: bytes | str) -> Any:

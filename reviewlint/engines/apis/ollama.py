@@ -10,8 +10,8 @@ from reviewlint.engines.base import EngineError, Failure, Reply, Request
 
 # What it keeps of the prompt's start, beside half of the context.
 _MOST_KEPT = 40
-# No tokenizer makes many more pieces of a text than this does.
-_PIECE = re.compile(r"[A-Za-z]{1,4}|[^ ]")
+# No tokenizer makes many more pieces of a text than this does of its bytes.
+_PIECE = re.compile(rb"[A-Za-z]{1,4}|[^ ]")
 _TEMPLATE_TOKENS = 100
 
 
@@ -32,13 +32,14 @@ class Ollama:
         if request.messages[1:]:
             raise EngineError(Failure.ADAPTED, "the conversation may have been cut", spent=reply)
         self._context = self._context or self._loaded_context()
-        most, read = len(_PIECE.findall(request.system + request.prompt)), reply.input_tokens
+        most, read = (
+            len(_PIECE.findall(f"{request.system}{request.prompt}".encode(errors="replace"))),
+            reply.input_tokens,
+        )
         if self._context:
-            is_cut = (
-                _is_cut(read, most, self._context) or read + reply.output_tokens > self._context
-            )
+            is_cut = _is_cut(reply, most, self._context)
         else:
-            is_cut = any(_is_cut(read, most, 2**n) for n in range(11, 19)) or most > 2.5 * read
+            is_cut = any(_is_cut(reply, most, 2**n) for n in range(11, 19)) or most > 3 * read
         if is_cut:
             size = f" of {self._context:,} tokens" if self._context else ""
             problem = (
@@ -57,9 +58,9 @@ class Ollama:
         return None
 
 
-def _is_cut(read: int, most: int, context: int) -> bool:
-    """It keeps a little over half of the context; older versions fill it."""
-    has_telling_size = (
-        not read or 0 <= read - context // 2 <= _MOST_KEPT or abs(read - context) <= 8
-    )
-    return has_telling_size and most + _TEMPLATE_TOKENS >= context
+def _is_cut(reply: Reply, most: int, context: int) -> bool:
+    """It keeps a little over half of the context; older versions fill it. A reply can too."""
+    read = reply.input_tokens
+    is_telling = not read or 0 <= read - context // 2 <= _MOST_KEPT or abs(read - context) <= 8
+    has_overflowed = read <= context < read + reply.output_tokens
+    return has_overflowed or (is_telling and most + _TEMPLATE_TOKENS >= context)

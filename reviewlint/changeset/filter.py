@@ -1,6 +1,7 @@
 """Decide for each changed file whether it is reviewed, and if not, why."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from reviewlint.changeset.skips import (
 )
 from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.limits import FILE_BYTES, MIB
+from reviewlint.core.parallel import on_all_cores
 from reviewlint.core.source import SourceFile
 from reviewlint.core.tree import Tree
 from reviewlint.git.selection import Change
@@ -31,6 +33,8 @@ from reviewlint.ruleset.layering import RuleSet
 from reviewlint.syntax.embedded import embedded_in, is_notebook
 from reviewlint.syntax.languages import language_of
 
+# Fewer files than this are read before another process would have started.
+_LEAST_SHARE = 100
 _OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
 _EXCLUDED_BY_CHANGE = (
     "only the change's own policy excludes it, so no model may read it and it cannot pass unread; "
@@ -53,6 +57,7 @@ class ChangedFile(Struct, frozen=True):
     hunks: Hunks = ()
     # The pattern rules read it although no model does.
     is_linted: bool = False
+    may_have_suppressions: bool = False
     # That of its scripts or cells.
     inner_language: str | None = None
     # If `hunks` hold only what is new since an earlier review: the file with just those edits.
@@ -97,7 +102,18 @@ class Filter:
         decided = [ChangedFile(file, EXCLUDED) for file in change.files if file.path in excluded]
         others = [file for file in change.files if file.path not in excluded]
         self.attributes.prepare(path for f in others for path in (f.path, f.old_path) if path)
-        for diff in read_diffs(change, others):
+        decided += on_all_cores(partial(self._read, change, with_hunks), others, _LEAST_SHARE)
+        for at, file in enumerate(decided):
+            if failure := broken.get(file.path):
+                decided[at] = ChangedFile(
+                    file.change, None, failure, file.language, (), not file.skip
+                )
+        return sorted(decided, key=lambda file: file.path)
+
+    def _read(
+        self, change: Change, with_hunks: bool, files: Sequence[FileChange]
+    ) -> Iterator[ChangedFile]:
+        for diff in read_diffs(change, files):
             file = self._decided(diff, with_hunks, bool(change.against_incoming))
             if file.skip == GENERATED and self._is_new_claim(file.change, change):
                 file = replace(file, is_linted=True, language=language_of(file.path, diff.new.text))
@@ -107,13 +123,7 @@ class Filter:
                     (None, _EXCLUDED_BY_CHANGE) if fails else (_EXCLUDED_ELSEWHERE, None)
                 )
                 file = replace(file, skip=skip, failure=failure, hunks=(), is_linted=True)
-            decided.append(file)
-        for at, file in enumerate(decided):
-            if failure := broken.get(file.path):
-                decided[at] = ChangedFile(
-                    file.change, None, failure, file.language, (), not file.skip
-                )
-        return sorted(decided, key=lambda file: file.path)
+            yield file
 
     def withholds(self, blob: Blob, version: Version) -> bool:
         """Whether a file must not be shown to a model even as context."""
@@ -155,6 +165,7 @@ class Filter:
         read = ChangedFile(
             file,
             language=language_of(file.path, text),
+            may_have_suppressions=with_hunks and "reviewlint:" in text.lower(),
             inner_language=inner.language if inner else None,
         )
         if inner and is_notebook(file.path):

@@ -16,6 +16,7 @@ from reviewlint.git.versions import Version
 from reviewlint.syntax.embedded import readable
 
 _SOURCES_KEPT = 256
+_SMALL_LINES = 20
 
 
 class Revision:
@@ -23,9 +24,18 @@ class Revision:
         self.change = change
         self.files = {file.path: file for file in files}
         self._filter = file_filter
-        self.source = lru_cache(_SOURCES_KEPT)(self._source)
+        self._recent_source = lru_cache(_SOURCES_KEPT)(self._source)
+        self._small_sources: dict[str, SourceFile] = {}
         self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
         self._withholds = cache(self._read_withholds)
+
+    def source(self, path: str) -> SourceFile | None:
+        """Any file, for the report. One that the change leaves alone has no edits."""
+        source = self._small_sources.get(path) or self._recent_source(path)
+        # To read and mask such a file again would take longer than all else that is done with it.
+        if source and len(source.lines) <= _SMALL_LINES and path in self.files:
+            self._small_sources[path] = source
+        return source
 
     def version(self, blob: Blob | None) -> Version:
         return Version(self.change.workspace, blob)
@@ -73,7 +83,6 @@ class Revision:
         return moved_files(gone, now, earlier_content) | renames
 
     def _source(self, path: str) -> SourceFile | None:
-        """Any file, for the report. One that the change leaves alone has no edits."""
         if path in self.files:
             change = self.files[path].change
         elif blob := self.change.tree.blob(path):

@@ -1,8 +1,7 @@
 """Edits and commits that a review leaves out, although their author may think them covered."""
 
-from collections.abc import Container, Iterable
-from concurrent.futures import Executor, Future
-from contextlib import suppress
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.text import count, named_files
@@ -14,11 +13,15 @@ from reviewlint.ruleset.layering import RuleSet
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
-def list_in_background(change: Change, pool: Executor) -> Future[list[str]]:
-    """In a fresh checkout, git reads every file again to answer this."""
+@contextmanager
+def listing_uncommitted(change: Change) -> Iterator[Callable[[], list[str]]]:
+    """git works meanwhile, since in a fresh checkout it reads every file again to answer this."""
     # Edits on top of some other commit are nothing to do with the change.
-    is_checked_out = change.head and change.head == find_commit(change.workspace, "HEAD")
-    return pool.submit(lambda: list_uncommitted(change.workspace) if is_checked_out else [])
+    if change.head and change.head == find_commit(change.workspace, "HEAD"):
+        with list_uncommitted(change.workspace) as listed:
+            yield listed
+    else:
+        yield list
 
 
 def notes_on_uncommitted(

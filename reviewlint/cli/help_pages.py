@@ -36,7 +36,8 @@ def write_sections(
 
 class GroupedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = {one.name: row for one in self.get_params(ctx) if (row := one.get_help_record(ctx))}
+        options = (one for one in self.get_params(ctx) if isinstance(one, click.Option))
+        rows = {one.name: row for one in options if (row := one.get_help_record(ctx))}
         write_sections(formatter, {title: names.split() for title, names in _OPTIONS.items()}, rows)
 
 

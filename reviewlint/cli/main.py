@@ -41,7 +41,11 @@ class _LazyGroup(click.Group):
         from reviewlint.cli.help_pages import write_sections
 
         commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
-        rows = {c.name: (c.name or "", c.get_short_help_str(200)) for c in commands if not c.hidden}
+        rows = {
+            c.name or "": (c.name or "", c.get_short_help_str(200))
+            for c in commands
+            if not c.hidden
+        }
         write_sections(formatter, _SECTIONS, rows)
 
 

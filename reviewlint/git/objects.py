@@ -17,6 +17,7 @@ class Objects:
     def __init__(self, git: Git) -> None:
         self._git = git
         self._process = git.start("cat-file", "--batch")
+        self._owner = os.getpid()
         self._lock = threading.Lock()
         self._readers = ExitStack()
 
@@ -34,6 +35,8 @@ class Objects:
         if "\n" in name:
             return None
         with self._lock:
+            if self._owner != os.getpid():  # a forked process must not share the pipe
+                self._owner, self._process = os.getpid(), self._git.start("cat-file", "--batch")
             try:
                 return self._exchange(name, limit)
             except BaseException:

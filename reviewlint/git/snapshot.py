@@ -3,13 +3,14 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewlint.core.limits import FILE_BYTES
 from reviewlint.core.tree import DiskTree
-from reviewlint.git.process import path_text, records, text_records
+from reviewlint.git.process import failure_of, path_text, records, text_records
 from reviewlint.git.trees import SparseCheckout
 from reviewlint.git.workspace import Workspace, check_file_count
 
@@ -58,10 +59,22 @@ def checkout(workspace: Workspace, off_disk: frozenset[str] | None = None) -> Di
     )
 
 
-def list_uncommitted(workspace: Workspace) -> list[str]:
-    """What differs from HEAD, in the index or on disk."""
+@contextmanager
+def list_uncommitted(workspace: Workspace) -> Iterator[Callable[[], list[str]]]:
+    """Gives a function that waits for what differs from HEAD, in the index or on disk."""
     command = "status -z --porcelain --no-renames --untracked-files=all --ignore-submodules=none"
-    return [line[3:].rstrip("/") for line in text_records(workspace.git.run(*command.split()))]
+
+    def listed() -> list[str]:
+        output, errors = process.communicate()
+        if process.returncode:
+            raise failure_of("status", errors)
+        return [line[3:].rstrip("/") for line in text_records(output)]
+
+    with workspace.git.start(*command.split()) as process:
+        try:
+            yield listed
+        finally:
+            process.kill()
 
 
 def _off_disk(listing: dict[bytes, list[bytes]]) -> frozenset[str]:

@@ -12,6 +12,7 @@ from reviewlint.changeset.skips import is_secret_file
 from reviewlint.core.fixes import display_loss
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
 from reviewlint.core.literals import words_in
+from reviewlint.core.parallel import on_all_cores
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.source import SourceFile, Sources
@@ -29,6 +30,9 @@ from reviewlint.syntax.search import PatternError, Span
 
 # Prose shows suppressions as examples.
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", ".txt")
+# Fewer files than this are searched before another process would have started.
+_LEAST_SHARE = 50
+_Hits = tuple[Rule, list[Hit]]
 
 
 class StaticFailure(Exception):
@@ -43,25 +47,38 @@ class StaticStage:
 
     def check(self, files: Sequence[ChangedFile]) -> Iterator[tuple[str, list[Finding], str]]:
         """Each file's path, its findings, and why it fails if it does."""
-        change, names, misread = self._revision.change, RuleNames(self._rules), []
-        blobs = [file.change.new if _gains_lines(file) else None for file in files]
-        for file, version in zip(files, read_ahead(change.workspace, blobs), strict=True):
-            self.notes += notes_on_suppressions(file, version, names)
-            misread += [file.path] if may_be_misread(file, version) else []
-            try:
-                findings = static_findings(file, version, self._revision.source, self._rules)
-            except StaticFailure as failure:
-                yield file.path, [], str(failure)
-                continue
+        change, misread, notes = self._revision.change, [], {}
+        by_path = {file.path: file for file in files}
+        for path, hits, failure, notes[path], is_misread in on_all_cores(
+            self._searched, files, _LEAST_SHARE
+        ):
+            file = by_path[path]
+            misread += [path] * is_misread
+            findings = [one for hit in hits for one in _findings(*hit, file, self._revision.source)]
             if not change.head and any(
                 f.source == "secret" and not f.value_digests for f in findings
             ):
-                remember_secrets(change.workspace, file.path, file.change.content_hash)
-            yield file.path, findings, ""
+                remember_secrets(change.workspace, path, file.change.content_hash)
+            yield path, findings, failure
+        self.notes += [note for path in by_path for note in notes[path]]
         if misread:
             self.notes.append(
-                f"Not valid UTF-8, which can hide a finding: {named_files(misread)}. Save as UTF-8."
+                f"Not valid UTF-8, which can hide a finding: {named_files(sorted(misread))}. "
+                "Save as UTF-8."
             )
+
+    def _searched(
+        self, files: Sequence[ChangedFile]
+    ) -> Iterator[tuple[str, list[_Hits], str, list[str], bool]]:
+        blobs = [file.change.new if _gains_lines(file) else None for file in files]
+        names, workspace = RuleNames(self._rules), self._revision.change.workspace
+        for file, version in zip(files, read_ahead(workspace, blobs), strict=True):
+            try:
+                hits, failure = _hits_in(file, version, self._rules), ""
+            except StaticFailure as error:
+                hits, failure = [], str(error)
+            notes = list(notes_on_suppressions(file, version, names))
+            yield file.path, hits, failure, notes, may_be_misread(file, version)
 
 
 def _gains_lines(file: ChangedFile) -> bool:
@@ -72,6 +89,10 @@ def _gains_lines(file: ChangedFile) -> bool:
 def static_findings(
     file: ChangedFile, version: Version, sources: Sources, rules: RuleSet
 ) -> list[Finding]:
+    return [one for hit in _hits_in(file, version, rules) for one in _findings(*hit, file, sources)]
+
+
+def _hits_in(file: ChangedFile, version: Version, rules: RuleSet) -> list[_Hits]:
     """A skipped file is still read for secrets."""
     if not version.data:
         return []
@@ -86,17 +107,13 @@ def static_findings(
     # Of a notebook's own text, which holds its outputs, only the secrets are of interest.
     reads_all = is_linted and (not inner or inner.is_in_place)
     own = [p for p in rules.static_rules(file.path, file.language) if p.rule.secret or reads_all]
-    findings = [
-        finding
-        for rule, hits in _hits(subject, own, file.path)
-        for finding in _findings(rule, hits, file, sources)
-    ]
+    found = list(_hits(subject, own, file.path))
     if inner:
         candidates = (p for p in rules.static_rules(file.path, inner.language) if not p.rule.secret)
         applicable = [p for p in candidates if p.rule.pattern is not None or p not in own]
         for rule, hits in _hits(_subject_of(inner), applicable, file.path):
-            findings += _findings(rule, _in_the_file(hits, inner, version), file, sources)
-    return findings
+            found.append((rule, _in_the_file(hits, inner, version)))
+    return found
 
 
 def _subject_of(inner: Embedded) -> Subject:
@@ -124,9 +141,7 @@ def _in_the_file(hits: list[Hit], inner: Embedded, version: Version) -> list[Hit
     return placed
 
 
-def _hits(
-    subject: Subject, applicable: Sequence[LayeredRule], path: str
-) -> Iterator[tuple[Rule, list[Hit]]]:
+def _hits(subject: Subject, applicable: Sequence[LayeredRule], path: str) -> Iterator[_Hits]:
     present = words_in(subject.text, tuple(word for p in applicable for word in p.rule.telltales))
     for layered in applicable:
         rule = layered.rule

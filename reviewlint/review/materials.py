@@ -1,15 +1,14 @@
 """Everything that a review reads. It can be read for as long as its workspace is open."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from msgspec import Struct
 
 from reviewlint.changeset.filter import Filter, Withholding
 from reviewlint.changeset.revision import Revision, masked_source
 from reviewlint.changeset.uncommitted import (
-    list_in_background,
+    listing_uncommitted,
     notes_on_branch,
     notes_on_uncommitted,
 )
@@ -55,9 +54,9 @@ class Materials(Struct, frozen=True, kw_only=True):
 @contextmanager
 def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Iterator[Materials]:
     """A preview needs the hunks even if no model is chosen."""
-    with open_workspace(request.project) as workspace, ThreadPoolExecutor(1) as pool:
+    with open_workspace(request.project) as workspace, ExitStack() as stack:
         change = Change(workspace, request.selection, request.outputs)
-        uncommitted = list_in_background(change, pool)
+        uncommitted = stack.enter_context(listing_uncommitted(change))
         policy, baseline, broken = _load_policy(request, change)
         settings, design = policy.settings, policy.settings.auto_design_review
         _check_engines(settings, previewing)
@@ -81,7 +80,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
             *policy.notes,
             *notes_on_branch(change),
             *RuleNames(policy.rules).notes_on_disabled(revision.files),
-            *notes_on_uncommitted(change, uncommitted.result(), policy.rules, own_files),
+            *notes_on_uncommitted(change, uncommitted(), policy.rules, own_files),
             *_notes_on_edited_proposals(request.approval, revision),
         ]
         findings, rules = read_sarif_files(request.sarif_in, revision, policy.rules, notes)

@@ -27,7 +27,7 @@ def _precedents_in(path: str, dismissals: Dismissals, revision: Revision) -> Ite
     for known in dismissals.merged_for((change and change.old_path) or path):
         if known.source == "model" and known.reason:
             yield _line(path, known.finding, known.reason)
-    if change and change.old and "reviewlint:" in revision.version(change.old).text.lower():
+    if change and change.old and revision.files[path].may_have_suppressions:
         source = revision.source(path)
         for one in directives_in(source.lines if source else []):
             if source and one.reason and not change.added_within(one.line, one.line):

@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
 
 from reviewlint.core.regexes import find_matches
 from reviewlint.core.secret_values import SecretValue, secret_values
@@ -17,6 +19,13 @@ if TYPE_CHECKING:
 
 # `$A`, `$$$ARGS` or `$1`; or an escaped dollar sign.
 PLACEHOLDER = re.compile(r"\\\$|\$(?:\$\$)?([A-Z_][A-Z0-9_]*)|\$(\d)")
+_ASCII_CLASSES = {
+    r"\w": "[[:word:]]",
+    r"\W": "[[:ascii:]&&[:^word:]]",
+    r"\d": "[0-9]",
+    r"\s": "[[:space:]]",
+    r"\S": "[[:ascii:]&&[:^space:]]",
+}
 
 
 class Hit(NamedTuple):
@@ -52,7 +61,11 @@ class Subject:
                 if rule.fix is not None
                 else ()
             )
-            spans = self._parsed.search(ast_grep_config(rule), names) if self.language else []
+            spans = (
+                self._parsed.search(_config_for(rule, self.text.isascii()), names)
+                if self.language
+                else []
+            )
         return [Hit(span, rule.rule, None, self._fixed(rule, span)) for span in spans]
 
     def _fixed(self, rule: Rule, span: Span) -> str | None:
@@ -113,3 +126,26 @@ def ast_grep_config(rule: Rule) -> dict[str, Any]:
     if not isinstance(matcher, dict) or "context" in matcher:
         matcher = {"pattern": matcher}
     return {"rule": matcher, "constraints": rule.constraints, "utils": rule.utils}
+
+
+def _config_for(rule: Rule, is_ascii: bool) -> Any:
+    """ast-grep compiles a rule anew for each file, and Unicode's classes take most of that time."""
+    config = ast_grep_config(rule)
+    return _with_ascii_classes(msgspec.json.encode(config)) if is_ascii else config
+
+
+@lru_cache(512)
+def _with_ascii_classes(config: bytes) -> Any:
+    def narrowed(node: Any, key: str = "") -> Any:
+        if isinstance(node, dict):
+            return {name: narrowed(value, name) for name, value in node.items()}
+        if isinstance(node, list):
+            return list(map(narrowed, node))
+        is_regex = key == "regex" and isinstance(node, str)
+        return (
+            re.sub(r"\\.", lambda one: _ASCII_CLASSES.get(one[0], one[0]), node)
+            if is_regex
+            else node
+        )
+
+    return narrowed(msgspec.json.decode(config))

@@ -17,7 +17,7 @@ def test_a_finding_reads_like_a_compilers_diagnostic(repo, run, model):
         finding(code="def f():", severity="low", content="The name says nothing."),
         finding(code=CODE, suggestion_code="ratio = total / max(count, 1)"),
     )
-    out = re.sub(r"last \w{8}", "last ID", run("check").out)
+    out = re.sub(r"fix \w{8}", "fix ID", run("check").out)
     assert out.startswith(
         "high[review/bug]: This divides by zero when the list is empty.\n"
         " --> app.py:2 [fbb93587]\n"

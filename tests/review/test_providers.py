@@ -362,7 +362,7 @@ def test_engines_check_says_which_step_fails(run, model, answer, code, line):
 
 
 def test_a_cut_of_dense_text_shows_even_if_ollama_hides_its_context(repo, run, model):
-    repo.write({"app.py": "".join(f"a = '{'鬱蒼' * 5}'\n" for _ in range(20))})
+    repo.write({"app.py": "".join(f"a = '{'鬱蒼' * 8}'\n" for _ in range(20))})
     model.always(
         whole({"content": EMPTY}, system_fingerprint="fp_ollama", usage={"prompt_tokens": 2048})
     )

@@ -238,7 +238,7 @@ def refused(reason: object, spent: Reply) -> EngineError:
 def cut_short(spent: Reply) -> EngineError:
     return EngineError(
         Failure.TOO_LONG,
-        "the reply was cut at the token limit. Give the model more room, or lower `reasoning_effort`.",
+        "the reply was cut at the token limit. Raise that, or lower `reasoning_effort`.",
         spent=spent,
     )
 

@@ -17,15 +17,21 @@ of the same id: see [Rules](rules.md). `<+>` in an example splits a made-up cred
 def page() -> str:
     patterns = builtin.all_patterns()
     heading = f"## {len(patterns)} pattern and secret rules\n"
-    return "\n".join([INTRODUCTION, heading, *map(_entry, patterns)])
+    fixing = ", ".join(f"[{rule.id}](#{rule.id})" for rule in patterns if rule.fix is not None)
+    fixes = f"These suggest a fix, for the forms in which the repair is mechanical: {fixing}.\n"
+    return "\n".join([INTRODUCTION, heading, fixes, *map(_entry, patterns)])
 
 
 def _entry(rule: Rule) -> str:
     facts = ", ".join(filter(None, (rule.severity, rule.category, str(rule.cwe or ""))))
     bad, good = rule.examples.match[0].strip(), rule.examples.no_match[0].strip()
+    # An example that its fix leaves as it is shows a form that gets no suggestion.
+    pairs = zip(rule.examples.match, rule.examples.fixed, strict=False)
+    bad, fixed = next(((old.strip(), new.strip()) for old, new in pairs if old != new), (bad, ""))
+    fix = f"fixed to:\n{_indented(fixed)}\n" if fixed else ""
     return (
         f"### {rule.id}\n\n{rule.title} ({facts}). Files: {_scope(rule)}. {rule.help}\n\n"
-        f"```text\nreported:\n{_indented(bad)}\nnot reported:\n{_indented(good)}\n```\n"
+        f"```text\nreported:\n{_indented(bad)}\n{fix}not reported:\n{_indented(good)}\n```\n"
     )
 
 

@@ -13,9 +13,15 @@ rules:
       kind: command
       regex: ^(sudo )?rm -f?[rR].* "?\$(\w+|\{\w+\})"?/"?\*(\s|$)
       not: {inside: {kind: program, stopBy: end, regex: '\bset -\w*u|nounset'}}
+    fix_regex: (?<= "?)\$(?|([A-Za-z_]\w*|\d)|\{(\w+)\})(?="?/"?\*(?:\s|$))
+    fix: \${$1:?}
     examples:
       match:
         - rm -rf "$BUILD_DIR"/*
+        - sudo rm -rf ${out}/*
+      fixed:
+        - rm -rf "${BUILD_DIR:?}"/*
+        - sudo rm -rf ${out:?}/*
       no_match:
         - rm -rf "${BUILD_DIR:?}"/*
         - "set -eu\nrm -rf \"$BUILD_DIR\"/*"
@@ -76,14 +82,24 @@ rules:
     cwe: CWE-571
     rule: The test sees a single non-empty word, so it succeeds whatever the variable holds.
     help: Put spaces around `=`, and quote the operand of `-n`.
-    keywords: ["[ -n $", '"="', '"=="', "=$"]
+    keywords: ["[ -n $", '"="', '"!="', '"=="', "=$"]
     pattern:
       kind: test_command
       regex: ^\[ -n \$(\w+|\{\w+\}) \]$|^\[\[? "?\$\{?\w+\}?"?[!=]?="?[$\w{}]+"? \]\]?$
+    # With spaces, an unquoted left side would break when it is empty.
+    fix_regex: ^(?|(\[) (-n) (\S+)|(\[\[? "[^"]+")=?(!?=)"?([$\w{}]+)"?)(?= \])
+    fix: $1 $2 "$3"
     examples:
       match:
         - if [ -n $TOKEN ]; then deploy; fi
         - if [ "$env"="prod" ]; then deploy; fi
+        - if [ "$a"!="$b" ]; then deploy; fi
+        - if [ $a=$b ]; then deploy; fi
+      fixed:
+        - if [ -n "$TOKEN" ]; then deploy; fi
+        - if [ "$env" = "prod" ]; then deploy; fi
+        - if [ "$a" != "$b" ]; then deploy; fi
+        - if [ $a=$b ]; then deploy; fi
       no_match:
         - if [[ -n $TOKEN ]] && [ "$env" = "prod" ]; then deploy; fi
 

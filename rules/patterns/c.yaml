@@ -94,10 +94,16 @@ rules:
       kind: call_expression
       regex: ^(printf\(|(fprintf|syslog)\(\w+,\s*)([a-z]\w*|argv\[\w+\]|\w+\.c_str\(\))\)$
       not: {regex: (?i)fmt|format|usage|help}
+    # Any other variable may be meant as a format, with `%%` or `%m` in it.
+    fix_regex: argv\[\w+\](?=\)$)
+    fix: '"%s", $0'
     examples:
       match:
         - void f(char *message) { printf(message); }
         - void f(char **argv) { fprintf(stderr, argv[1]); }
+      fixed:
+        - void f(char *message) { printf(message); }
+        - void f(char **argv) { fprintf(stderr, "%s", argv[1]); }
       no_match:
         - void f(char *message) { printf("%s", message); printf(BANNER); }
 
@@ -153,9 +159,16 @@ rules:
       all:
         - has: {nthChild: 3, regex: ^0$}
         - has: {nthChild: 2, not: {any: [{regex: ^0$}, {kind: char_literal}]}}
+    # Only `sizeof` shows that the second argument is the length.
+    fix_regex: (?<=,\s*)(sizeof\b[^,]*),(\s*)0(?=\s*\)$)
+    fix: 0,$2$1
     examples:
       match:
         - void f(void) { memset(key, sizeof(key), 0); }
+        - void f(void) { memset(key, fill, 0); }
+      fixed:
+        - void f(void) { memset(key, 0, sizeof(key)); }
+        - void f(void) { memset(key, fill, 0); }
       no_match:
         - void f(void) { memset(key, 0, sizeof(key)); }
 
@@ -202,9 +215,13 @@ rules:
       inside:
         regex: ^\([^;]*\)$
         inside: {field: condition, any: [{kind: if_statement}, {kind: while_statement}]}
+    fix_regex: " = "
+    fix: " == "
     examples:
       match:
         - void f(void) { if (uid = 0) allow(); }
+      fixed:
+        - void f(void) { if (uid == 0) allow(); }
       no_match:
         - void f(void) { if (uid == 0) allow(); for (;; done = 1) step(); }
 

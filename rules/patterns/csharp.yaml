@@ -82,12 +82,30 @@ rules:
     pattern:
       kind: throw_statement
       has: {kind: identifier, pattern: $ERROR}
-      inside: {kind: catch_clause, stopBy: end, has: {kind: catch_declaration, has: {field: name, pattern: $ERROR}}}
+      # Only where `throw;` is allowed, and throws the same exception.
+      inside:
+        kind: catch_clause
+        stopBy:
+          any:
+            - kind: catch_clause
+            - kind: finally_clause
+            - kind: lambda_expression
+            - kind: anonymous_method_expression
+            - kind: local_function_statement
+        all:
+          - has: {kind: catch_declaration, has: {field: name, pattern: $ERROR}}
+          - not: {has: {kind: assignment_expression, stopBy: end, has: {field: left, pattern: $ERROR}}}
+    fix: throw;
     examples:
       match:
         - class A { void F() { try { Run(); } catch (Exception ex) { throw ex; } } }
+      fixed:
+        - class A { void F() { try { Run(); } catch (Exception ex) { throw; } } }
       no_match:
         - class A { void F(Exception ex) { throw ex; } }
+        - class A { void F() { try { Run(); } catch (Exception ex) { ex = Wrap(ex); throw ex; } } }
+        - class A { void F() { try { Run(); } catch (Exception ex) { Post(() => { throw ex; }); } } }
+        - class A { void F() { try { Run(); } catch (Exception ex) { try { Undo(); } catch { throw ex; } } } }
 
   - id: csharp-async-void
     title: Async method that cannot be awaited

@@ -116,10 +116,18 @@ rules:
           follows: {kind: expression_statement, has: {pattern: {context: "func f() { $MUTEX.Lock() }", selector: call_expression}}}
         - pattern: defer $MUTEX.Unlock()
           follows: {kind: expression_statement, has: {pattern: {context: "func f() { $MUTEX.RLock() }", selector: call_expression}}}
+    # With `RLock` and `Unlock`, either may be the wrong one.
+    fix_regex: \.(Lock|RUnlock)\(\)$
+    fix: .Unlock()
     examples:
       match:
         - "func f() {\n\ts.mu.Lock()\n\tdefer s.mu.Lock()\n}"
         - "func f() {\n\tmu.RLock()\n\tdefer mu.Unlock()\n}"
+        - "func f() {\n\tmu.Lock()\n\tdefer mu.RUnlock()\n}"
+      fixed:
+        - "func f() {\n\ts.mu.Lock()\n\tdefer s.mu.Unlock()\n}"
+        - "func f() {\n\tmu.RLock()\n\tdefer mu.Unlock()\n}"
+        - "func f() {\n\tmu.Lock()\n\tdefer mu.Unlock()\n}"
       no_match:
         - "func f() {\n\tmu.Unlock()\n\tdefer mu.Lock()\n}"
         - "func f() {\n\ta.RLock()\n\tdefer b.Unlock()\n}"
@@ -134,9 +142,16 @@ rules:
     help: Call `Add` before the `go` statement.
     keywords: [wg.Add(, Group.Add(]
     pattern: {kind: go_statement, regex: '^go func\([^)]*\) \{\s*[\w.]*(wg|Group)\.Add\(1\)\s*defer [\w.]*(wg|Group)\.Done\(\)'}
+    # A parameter may be the group, under a name that does not exist outside.
+    fix_regex: ^go func\(\) \{\s*([\w.]+\.Add\(1\))
+    fix: "$1\ngo func() {"
     examples:
       match:
         - "func f() {\n\tgo func() {\n\t\twg.Add(1)\n\t\tdefer wg.Done()\n\t}()\n}"
+        - "func f() {\n\tgo func(wg *sync.WaitGroup) {\n\t\twg.Add(1)\n\t\tdefer wg.Done()\n\t}(all)\n}"
+      fixed:
+        - "func f() {\n\twg.Add(1)\n\tgo func() {\n\t\tdefer wg.Done()\n\t}()\n}"
+        - "func f() {\n\tgo func(wg *sync.WaitGroup) {\n\t\twg.Add(1)\n\t\tdefer wg.Done()\n\t}(all)\n}"
       no_match:
         - "func f() {\n\twg.Add(1)\n\tgo func() {\n\t\tdefer wg.Done()\n\t}()\n}"
 
@@ -208,8 +223,14 @@ rules:
       kind: argument_list
       regex: ^\("[^"]*(YYYY|yyyy|%Y)
       follows: {regex: '^time\.(Parse(InLocation)?|Now\(\).*\.Format)$|(At|[tT]ime|[dD]ate|UTC\(\)|^t|^now)\.Format$'}
+    fix_regex: (?<=^\(")(YYYY-MM-DD|yyyy-MM-dd|%Y-%m-%d)(?=")
+    fix: "2006-01-02"
     examples:
       match:
         - func f() { time.Now().Format("YYYY-MM-DD") }
+        - func f() { time.Now().Format("YYYY-MM-DD hh:mm") }
+      fixed:
+        - func f() { time.Now().Format("2006-01-02") }
+        - func f() { time.Now().Format("YYYY-MM-DD hh:mm") }
       no_match:
         - func f() { errors.New("expected YYYY-MM-DD") }

@@ -12,9 +12,16 @@ rules:
     pattern:
       kind: binary_expression
       all: [{has: {field: operator, regex: '^[!=]=$'}}, {has: {kind: string_literal}}]
+    # The literal goes first, so that null still compares as unequal.
+    fix_regex: ^([\w.()\[\]]+)\s*(?:(!)|=)=\s*("(?:[^"\\]|\\.)*")$
+    fix: $2$3.equals($1)
     examples:
       match:
         - class A { boolean f() { return role == "admin"; } }
+        - class A { boolean f() { return user.role() != ""; } }
+      fixed:
+        - class A { boolean f() { return "admin".equals(role); } }
+        - class A { boolean f() { return !"".equals(user.role()); } }
       no_match:
         - class A { String f() { return a + " == " + b; } }
 
@@ -156,9 +163,16 @@ rules:
       kind: string_literal
       regex: YYYY.*MM|MM.*YYYY
       inside: {kind: argument_list, follows: {regex: '(SimpleDateFormat|ofPattern)$'}}
+    # Next to a week number, the week's year may be meant.
+    fix_regex: (?<=^"[^'wY]*)YYYY(?=[^wY]*$)
+    fix: yyyy
     examples:
       match:
         - class A { Object f = DateTimeFormatter.ofPattern("YYYY-MM-dd"); }
+        - class A { Object f = DateTimeFormatter.ofPattern("YYYY-ww (MM)"); }
+      fixed:
+        - class A { Object f = DateTimeFormatter.ofPattern("yyyy-MM-dd"); }
+        - class A { Object f = DateTimeFormatter.ofPattern("YYYY-ww (MM)"); }
       no_match:
         - class A { Object f = DateTimeFormatter.ofPattern("YYYY-ww"); }
 
@@ -176,9 +190,16 @@ rules:
       kind: object_creation_expression
       regex: ^new BigDecimal\(-?\d*\.\d+[dDfF]?\)$
       not: {regex: '\.(0|5|25|75)0*[dDfF]?\)'}
+    # 0.1250 is exact already, and as a string it would have another scale.
+    fix_regex: (-?\d*\.\d+)(?<!50+)[dDfF]?(?=\)$)
+    fix: '"$1"'
     examples:
       match:
         - class A { BigDecimal rate = new BigDecimal(0.1); }
+        - class A { BigDecimal price = new BigDecimal(-19.90d); }
+      fixed:
+        - class A { BigDecimal rate = new BigDecimal("0.1"); }
+        - class A { BigDecimal price = new BigDecimal("-19.90"); }
       no_match:
         - class A { BigDecimal rate = new BigDecimal("0.1"), half = new BigDecimal(0.5); }
 

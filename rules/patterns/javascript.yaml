@@ -282,10 +282,20 @@ rules:
       any:
         - all: [{has: {field: operator, regex: '^[!=]==?$'}}, {has: {field: right, regex: '^(Number\.)?NaN$'}}]
         - all: [{has: {field: operator, regex: '^[!=]==$'}}, {has: {field: right, regex: '^(\[\]|\{\})$'}}]
+    # A loose comparison may be meant to convert a string first.
+    fix_regex: ^([\w$.()\[\]]+)\s*(?:(!)|=)==\s*(?:Number\.)?NaN$
+    fix: $2Number.isNaN($1)
     examples:
       match:
         - if (price === NaN) reject()
         - if (items !== []) show()
+        - if (parseInt(text) !== NaN) show()
+        - if (text == NaN) reject()
+      fixed:
+        - if (Number.isNaN(price)) reject()
+        - if (items !== []) show()
+        - if (!Number.isNaN(parseInt(text))) show()
+        - if (text == NaN) reject()
       no_match:
         - if (items === [][0]) show()
 
@@ -303,9 +313,15 @@ rules:
       all:
         - has: {field: operator, regex: ^(in|instanceof)$}
         - has: {field: left, kind: unary_expression, regex: '^!'}
+    fix_regex: (?s)^!([^!].*)
+    fix: "!($1)"
     examples:
       match:
         - if (!error instanceof HttpError) throw error
+        - if (!"id" in row) skip()
+      fixed:
+        - if (!(error instanceof HttpError)) throw error
+        - if (!("id" in row)) skip()
       no_match:
         - if (!(error instanceof HttpError)) throw error
 
@@ -320,9 +336,12 @@ rules:
     keywords: ["  new Error(", "\tnew Error(", ") new Error(", "  new TypeError(", "  new RangeError("]
     exclude: *tests
     pattern: {kind: expression_statement, has: {kind: new_expression, regex: '^new (Type|Range)?Error\('}}
+    fix: throw $0
     examples:
       match:
         - "if (!user) {\n  new Error('no user');\n}"
+      fixed:
+        - "if (!user) {\n  throw new Error('no user');\n}"
       no_match:
         - "reject(\n  new Error('no user'),\n);"
 
@@ -336,8 +355,12 @@ rules:
     keywords: [it.only(, test.only(, describe.only(]
     exclude: [fixtures/]
     pattern: {kind: member_expression, regex: '^(it|test|describe)\.only$', inside: {kind: call_expression, field: function}}
+    fix_regex: ^(\w+)\.only$
+    fix: $1
     examples:
       match:
         - it.only("adds", () => {})
+      fixed:
+        - it("adds", () => {})
       no_match:
         - limit.only("admins")

@@ -147,9 +147,15 @@ rules:
         - has: {field: left, kind: function_call_expression, regex: '^((mb_)?strr?i?pos|array_search)\('}
         - has: {field: operator, regex: '^[!=]=$'}
         - has: {field: right, regex: (?i)^false$}
+    fix_regex: '[!=]=(?=\s*(?i:false)$)'
+    fix: $0=
     examples:
       match:
         - <?php if (strpos($path, "..") == false) { serve($path); }
+        - <?php if (strpos($path, "==") != FALSE) { deny(); }
+      fixed:
+        - <?php if (strpos($path, "..") === false) { serve($path); }
+        - <?php if (strpos($path, "==") !== FALSE) { deny(); }
       no_match:
         - <?php if (strpos($path, "..") === false) { serve($path); }
 

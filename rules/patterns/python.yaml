@@ -140,9 +140,16 @@ rules:
       kind: except_clause
       regex: '^except\s*:'
       not: {has: {kind: raise_statement, stopBy: end}}
+    # A handler that does something may be meant to run on Ctrl-C too.
+    fix_regex: ^except\s*:(?=\s*(?:pass|continue)\s*$)
+    fix: "except Exception:"
     examples:
       match:
         - "try:\n    load()\nexcept:\n    pass"
+        - "try:\n    serve()\nexcept:\n    os._exit(1)"
+      fixed:
+        - "try:\n    load()\nexcept Exception:\n    pass"
+        - "try:\n    serve()\nexcept:\n    os._exit(1)"
       no_match:
         - "try:\n    load()\nexcept OSError:\n    pass"
         - "try:\n    load()\nexcept:\n    undo()\n    raise"
@@ -364,9 +371,18 @@ rules:
     pattern:
       kind: assert_statement
       has: {kind: tuple, nthChild: 1, regex: ","}
+    # Only a condition and a message: any other pair may be meant as a comparison.
+    fix_regex: ^assert ?\(\s*((?:[^,:#()\n]|\([^()\n]*\))++),\s*(f?"[^"\n]*"|f?'[^'\n]*'),?\s*\)$
+    fix: assert $1, $2
     examples:
       match:
         - assert (total > 0, "empty order")
+        - "assert (\n    isinstance(n, int),\n    f'{n} is no number',\n)"
+        - assert (total, expected)
+      fixed:
+        - assert total > 0, "empty order"
+        - assert isinstance(n, int), f'{n} is no number'
+        - assert (total, expected)
       no_match:
         - assert (x, y) == (1, 2)
         - assert (total > 0), "empty order"
@@ -386,9 +402,15 @@ rules:
       has:
         regex: ^is(\s+not)?$
         precedes: {regex: '^(["''0-9]|\[\]$)', any: [{kind: string}, {kind: integer}, {kind: list}]}
+    # Not for numbers, since `False == 0` and `1.0 == 1`.
+    fix_regex: (?<=^[\w.()\[\]]+ )is(?= ["'])
+    fix: ==
     examples:
       match:
         - done = state is "done"
+        - some = count is not 0
+      fixed:
+        - done = state == "done"
         - some = count is not 0
       no_match:
         - done = state is None
@@ -406,9 +428,15 @@ rules:
     pattern:
       kind: except_clause
       regex: ^except\s*\(?[\w.]+\s+(or|and)\s+[\w.]+(Error|Exception)\b
+    fix_regex: ^except\s*(\()?([\w.]+) or ([\w.]+)(?(1)\))(?=:| as )
+    fix: except ($2, $3)
     examples:
       match:
         - "try:\n    load()\nexcept KeyError or IndexError:\n    pass"
+        - "try:\n    load()\nexcept (KeyError or re.PatternError) as error:\n    pass"
+      fixed:
+        - "try:\n    load()\nexcept (KeyError, IndexError):\n    pass"
+        - "try:\n    load()\nexcept (KeyError, re.PatternError) as error:\n    pass"
       no_match:
         - "try:\n    load()\nexcept (KeyError, IndexError):\n    pass"
 
@@ -426,9 +454,12 @@ rules:
       kind: expression_statement
       regex: ^((Value|Type|Runtime|Key|NotImplemented|Permission)Error|Exception)\(
       has: {kind: call, has: {field: function, kind: identifier}}
+    fix: raise $0
     examples:
       match:
         - "if size < 0:\n    ValueError('negative size')"
+      fixed:
+        - "if size < 0:\n    raise ValueError('negative size')"
       no_match:
         - "if size < 0:\n    raise ValueError('negative size')"
 

@@ -23,6 +23,11 @@ def test_pattern_is_loaded_for_each_of_its_languages(rule):
         assert rule in builtin.patterns_for(language)
 
 
+@pytest.mark.parametrize("rule", [r for r in PATTERNS if r.fix], ids=lambda rule: rule.id)
+def test_a_fix_has_an_example_that_it_changes(rule):
+    assert set(rule.examples.fixed) - set(rule.examples.match)
+
+
 def test_ids_are_unique():
     ids = [rule.id for rule in PATTERNS]
     assert len(ids) == len(set(ids))

@@ -1,5 +1,6 @@
 """Spend a request's room on the conventions that cover its files."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, groupby
@@ -13,6 +14,7 @@ from reviewlint.core.text import estimate_tokens, one_line, shown_path
 from reviewlint.core.tree import directories_above, directory_of
 
 _FRAME_TOKENS = 25
+_NOTE_EXCERPTS = 12
 
 
 class Briefing(NamedTuple):
@@ -60,18 +62,26 @@ class Conventions:
         documents = [
             self._documents[n] for n in sorted(numbers, key=lambda n: (self._documents[n].path, n))
         ]
-        offers = [(at, excerpt) for at, one in enumerate(documents) for excerpt in one.excerpts]
-        offers.sort(key=lambda offer: _rank(documents[offer[0]], offer[1]))
+        # A link adds nothing to a file that is here by its own right.
+        direct = {one.path for one in documents if not one.is_linked}
+        documents = [one for one in documents if not (one.is_linked and one.path in direct)]
+        offers = sorted(
+            (rank, at, excerpt)
+            for at, one in enumerate(documents)
+            for rank, excerpt in _ranked(one)
+        )
         room, seen, opened = self._tokens, set[object](), set[object]()
         fates: dict[tuple[int, Excerpt], bool] = {}
         closed = set[tuple[int, int]]()
         first_cut = max(Kind) + 1
-        for at, excerpt in offers:
+        for _, at, excerpt in offers:
             document = documents[at]
             words = " ".join(excerpt.text.split())
             if (words, "") in seen or (words, _scope(document)) in seen:
                 continue
-            seen.add((words, _scope(document)))
+            if (place := (document.path, excerpt.line)) in seen and document.is_linked:
+                continue
+            seen |= {(words, _scope(document)), place}
             section = at, excerpt.heading_line
             frames = {at, section} - opened
             size = estimate_tokens(excerpt.text) + 2 + len(frames) * _FRAME_TOKENS // 2
@@ -82,9 +92,7 @@ class Conventions:
                 room, opened = room - size, opened | frames
             else:
                 closed.add(section)
-                first_cut = min(
-                    first_cut, first_cut if document.is_linked else _kind(document, excerpt)
-                )
+                first_cut = min(first_cut, _kind(document, excerpt))
         blocks, files = [], dict[str, tuple[dict[str, None], dict[str, None]]]()
         for at, document in enumerate(documents):
             known = [one for one in document.excerpts if (at, one) in fates]
@@ -101,22 +109,29 @@ class Conventions:
 
 
 def _kind(document: Document, excerpt: Excerpt) -> Kind:
-    is_addressed = document.is_for_review and not document.is_linked
-    return Kind.CONVENTION if is_addressed and excerpt.kind is Kind.BACKGROUND else excerpt.kind
+    if document.is_linked:
+        return Kind(excerpt.kind + 1) if excerpt.kind < Kind.DETAIL else excerpt.kind
+    is_prose = excerpt.kind in (Kind.ADVICE, Kind.BACKGROUND) and not excerpt.is_example
+    if not (document.is_for_review and is_prose):
+        return excerpt.kind
+    # All of a short note to a reviewer is meant, while a long guide also explains.
+    is_aside = excerpt.kind is Kind.BACKGROUND and len(document.excerpts) > _NOTE_EXCERPTS
+    return Kind.ADVICE if is_aside else Kind.CONVENTION
 
 
-def _rank(document: Document, excerpt: Excerpt) -> tuple[object, ...]:
-    kind = _kind(document, excerpt)
+def _ranked(document: Document) -> Iterator[tuple[tuple[int, ...], Excerpt]]:
     is_for_all = document.globs is None or not set(document.globs).isdisjoint(
         ("**", "/**", "**/*", "/**/*")
     )
-    return (
-        kind,
-        document.is_linked,
-        not document.is_for_review,
-        -document.directory.count("/"),
-        is_for_all,
-    )
+    nearness = -document.directory.count("/")
+    standing = document.is_linked, not document.is_for_review, nearness, is_for_all
+    # Files of equal standing take turns, so that their names do not decide.
+    spent = Counter[tuple[int, ...]]()
+    for excerpt in document.excerpts:
+        is_announced = excerpt.is_announced or document.is_for_review
+        rank = (_kind(document, excerpt), *standing, not is_announced)
+        yield (*rank, spent[rank]), excerpt
+        spent[rank] += len(excerpt.text)
 
 
 def _scope(document: Document) -> str:

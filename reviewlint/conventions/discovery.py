@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from reviewlint.conventions.excerpts import Excerpt, excerpts_of, without_code, without_comments
-from reviewlint.conventions.places import FORMATS, Format
+from reviewlint.conventions.places import FORMATS, Format, without_front_matter
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import check_globs, matches
 from reviewlint.core.secrets import mask
@@ -21,6 +21,9 @@ _DEEPEST_FOLDER = 6
 _FOLLOWED_FILES = 40
 _IMPORT = re.compile(r"(?<![^\s(*])@((?:\\ |[^\s`*)])*[\w])")
 _LINK = re.compile(r"\]\(<?(?:mdc:)?([^\s()<>#:]+\.(?:md|mdx|mdc|rst|txt))[)>#\s]", re.IGNORECASE)
+# A guide is often named without a link. Other files that are only named are left alone.
+_NAMED = re.compile(r"(?<![\w./@:-])[\w./-]{1,200}\.md\b")
+_GUIDE = re.compile(r"(?i)(?:style|convention|guideline|standards)[^/]*$")
 
 
 class Document(NamedTuple):
@@ -83,16 +86,16 @@ class Discovery:
         imports = [
             (name.replace("\\ ", " "), False) for name in _IMPORT.findall(without_code(text))
         ]
-        for name, is_linked in (*imports, *((unquote(name), True) for name in _LINK.findall(text))):
+        links = (*map(unquote, _LINK.findall(text)), *filter(_GUIDE.search, _NAMED.findall(text)))
+        for name, is_linked in (*imports, *((name, True) for name in links)):
             starts = (directory_of(document.path), document.directory, "")
             paths = (self._real(start + name.removeprefix("/")) for start in starts)
             path = next((one for one in paths if one and self._is_tracked(one)), None)
             if path and path not in seen and len(seen) < _FOLLOWED_FILES:
                 seen.add(path)
                 other = document._replace(path=path, is_linked=is_linked)
-                yield from self._with_references(
-                    other, without_comments(self._text(path)), seen, hops + 1
-                )
+                body = without_comments(without_front_matter(self._text(path)))
+                yield from self._with_references(other, body, seen, hops + 1)
 
     def _paths_at(
         self, directory: str, parts: list[str], ending: str, depth: int = 0

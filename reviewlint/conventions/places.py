@@ -38,8 +38,12 @@ class Instructions(NamedTuple):
     globs: tuple[str, ...] | None = None
 
 
+def without_front_matter(text: str) -> str:
+    return _split(text)[1]
+
+
 def _plain(text: str) -> Iterator[Instructions]:
-    yield Instructions(_split(text)[1])
+    yield Instructions(without_front_matter(text))
 
 
 def _claude_rule(text: str) -> Iterator[Instructions]:
@@ -63,13 +67,15 @@ def _copilot_instructions(text: str) -> Iterator[Instructions]:
 
 
 def _coderabbit(text: str) -> Iterator[Instructions]:
-    match read_yaml(text, "it"):
+    # Folded, the lines would lose their numbers, and a heading would swallow the next one.
+    match read_yaml(re.sub(r"(?m)^([ -]*instructions: +)>", r"\1|", text), "it"):
         case {"reviews": {"path_instructions": list(entries)}}:
-            position = 0
+            position = end = 0
             for entry in (one for one in entries if isinstance(one, dict)):
                 glob, words = entry.get("path"), str(entry.get("instructions") or "").strip()
                 if isinstance(glob, str) and words:
-                    position = max(position, text.find(words.partition("\n")[0][:25], position))
+                    position = max(position, text.find(words.partition("\n")[0][:25], end))
+                    end = max(end, position + len(words))
                     globs = ("**", _anchored(glob)) if glob.startswith("!") else (_anchored(glob),)
                     yield Instructions("\n" * text.count("\n", 0, position) + words, globs)
 

@@ -122,9 +122,70 @@ def test_conventions_come_before_set_up_and_the_cut_is_shown(repo, run, told):
     assert "Step 399" in told({"x.txt": "x"}, "--convention-tokens", 9000)
 
 
+FILLER = "".join(f"- Module {n} holds the parts of feature {n}.\n" for n in range(400))
+SAMPLE = "```python\n" + "total = add(total, item)  # always so\n" * 60 + "```\n"
+DEMANDS = "".join(f"- Rule {n}: you must always mind case {n}.\n" for n in range(400))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"## Layout\n{FILLER}## Must check (block the PR otherwise)\n{RULE}",
+        f"## Layout\n{FILLER}## Payment workflow\n{RULE}",
+        f"## Layout\n{FILLER}## Constraints\n- {RULE}\n- Run `npm test`.\n- Run `npm run lint`.",
+        f"## Layout\n{FILLER}## {RULE}\n## More\nText.",
+        f"## Layout\n{FILLER}# Money {'and so on ' * 30}{RULE}",
+        "## Layout\n" + FILLER.replace("feature 7", "what you should see") + f"## Money\n{RULE}",
+        f"# Releasing\n## Rules\n{DEMANDS}# Money\n{RULE}",
+        f"## Other\n{DEMANDS}## Coding conventions\n{RULE}",
+        "## Style\n" + "".join(f"Prefer way {n}.\n{SAMPLE}" for n in range(9)) + RULE,
+        f"## Set-up\n```markdown\n```sh\nls\n```\n```\n{STEPS}## Style\n{RULE}",
+    ],
+    ids=range(10),
+)
+def test_a_convention_keeps_its_place(told, text):
+    assert RULE in told({"AGENTS.md": text})
+
+
+def test_files_of_equal_standing_take_turns(told):
+    assert RULE in told({".claude/rules/a.md": DEMANDS, ".claude/rules/z.md": RULE})
+
+
+def test_a_long_guide_for_reviewers_does_not_put_its_background_first(told):
+    assert RULE in told({".gemini/styleguide.md": FILLER, "AGENTS.md": RULE})
+
+
+def test_a_guide_that_is_only_named_is_read(told):
+    files = {"docs/code-style.md": RULE, "docs/plans.md": "Never mind."}
+    system = told({**files, "AGENTS.md": "See `docs/code-style.md` and docs/plans.md."})
+    assert RULE in system and "Never mind" not in system
+
+
+def test_pointers_and_front_matter_are_not_sent_and_a_linked_file_only_once(told):
+    link = "---\nglobs: {}\n---\nSee [money](mdc:docs/m.mdc).\n"
+    system = told(
+        {
+            "CLAUDE.md": "@AGENTS.md\n",
+            "AGENTS.md": "- [Top](#top)\n\nAvoid globals.",
+            ".cursor/rules/a.mdc": link.format("*.py"),
+            ".cursor/rules/b.mdc": link.format("web/**"),
+            "docs/m.mdc": front("owner: payments"),
+        }
+    )
+    assert system.count(RULE) == 1
+    assert not any(text in system for text in ("@AGENTS.md", "#top", "owner: payments"))
+
+
+def test_coderabbits_instructions_keep_their_lines(told):
+    entry = "  - path: '{}'\n    instructions: >-\n      # Money\n      {}\n"
+    entries = entry.format("api/**", "Other.") + entry.format("web/**", RULE)
+    assert f"@@ 10\n{RULE}" in told(
+        {".coderabbit.yaml": f"reviews:\n  path_instructions:\n{entries}"}
+    )
+
+
 def test_the_nearest_file_gets_the_room_first(told):
-    far = "".join(f"- Rule {n}: you must always mind case {n}.\n" for n in range(400))
-    assert RULE in told({"AGENTS.md": far, "web/AGENTS.md": RULE})
+    assert RULE in told({"AGENTS.md": DEMANDS, "web/AGENTS.md": RULE})
 
 
 @pytest.mark.parametrize(

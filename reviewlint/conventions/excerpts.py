@@ -35,6 +35,7 @@ _DEMAND = re.compile(
     r"(?i)\b(?:must|never|always|do not|don.t|avoid|prefer|should|shall|forbidden|mandatory"
     r"|instead of|rather than|ensure)\b|(?-i:\b(?:DO|NOT)\b)|^\W*[\u2705\u274c]"
     r"|(?:^\W*(?:\d+\W+)?|[.:;]\**\s+)(?:use|keep|no|do|only|follow|flag)\b"
+    r"|\bwhen (?:you )?(?:add|chang|modif|remov|renam)"
 )
 _PROGRAMS = "npm pnpm yarn bunx? npx pip uvx? poetry cargo docker git gh just mvn brew apt cd tox"
 _STEP = re.compile(
@@ -42,7 +43,7 @@ _STEP = re.compile(
     r"|make [a-z-]+(?:`|$)|go (?:test|build|run)|\./)"
     r"|(?i:\binstall\b|\brun(?:ning)?\b[^.`]{0,30}(?:`|:$|\btests?\b)"
     # How an agent goes about its work, which no change shows.
-    r"|\buse `/[a-z-]+`|sub-?agent|worktree|commit message|\bask (?:me|the user)\b)"
+    r"|\buse `/[a-z-]+`|sub-?agent|commit message|\bask (?:me|the user)\b)"
 )
 
 

@@ -147,6 +147,11 @@ def test_a_convention_keeps_its_place(told, text):
     assert RULE in told({"AGENTS.md": text})
 
 
+def test_a_duty_that_comes_with_a_change_is_a_convention(told):
+    duty = "When adding a flag, update the completions."
+    assert duty in told({"AGENTS.md": f"## Layout\n{FILLER}## Completions\n{duty}"})
+
+
 def test_files_of_equal_standing_take_turns(told):
     assert RULE in told({".claude/rules/a.md": DEMANDS, ".claude/rules/z.md": RULE})
 

@@ -9,14 +9,26 @@ HOOK_SECONDS = 600
 REVIEW_SECONDS = 540.0
 
 
+class _Task(Struct):
+    type: str = ""
+
+
 class HookInput(Struct):
     session_id: str = ""
     cwd: str = ""
     tool_input: dict[str, Any] = {}
+    # Claude Code's.
+    background_tasks: list[_Task] = []
     # Cursor's.
     conversation_id: str = ""
     workspace_roots: list[str] = []
     status: str = "completed"
+
+    @property
+    def is_unfinished(self) -> bool:
+        """A subagent's end wakes the agent, which then stops again. A server may never end."""
+        is_waiting = any(task.type == "subagent" for task in self.background_tasks)
+        return is_waiting or self.status != "completed"
 
 
 class Word(NamedTuple):
@@ -41,7 +53,12 @@ AGENTS = {
         ("UserPromptSubmit", "Stop"),
         advice="Codex skips a hook until you trust it: type /hooks in Codex.",
     ),
-    "gemini": Agent(".gemini/settings.json", ("BeforeAgent", "AfterAgent"), HOOK_SECONDS * 1000),
+    "gemini": Agent(
+        ".gemini/settings.json",
+        ("BeforeAgent", "AfterAgent"),
+        HOOK_SECONDS * 1000,
+        advice="Gemini skips these hooks until you trust the folder. --skip-trust is not enough.",
+    ),
     "cursor": Agent(".cursor/hooks.json", ("beforeSubmitPrompt", "stop")),
 }
 

@@ -41,7 +41,8 @@ def at_stop(stint: Stint, settings: Mapping[str, Any], command: str) -> Word:
         task = (
             "reviewlint needs you to review your changes. Read each request file below, and answer "
             f"it as it says. Then run `{command}`, and answer what that lists, until it gives a "
-            "verdict. Fix what blocks."
+            "verdict. Fix what blocks. Requests and answers are kept in the git directory: if "
+            "your tools may not read or write there, ask the user to approve shell commands for it."
         )
     else:
         task = (

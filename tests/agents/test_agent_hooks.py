@@ -123,6 +123,14 @@ def test_what_the_agent_waives_is_shown_and_it_cannot_loosen_the_policy(repo, ru
     assert all(word in told for word in ("trusted", "harmless", "edits review policy"))
 
 
+def test_a_pause_for_a_subagent_is_no_stop_but_a_server_holds_nothing_up(repo, hook):
+    hook("start")
+    assert hook("stop", background_tasks=[{"type": "subagent"}]) == {}
+    repo.write({"a.py": flawed("a", 9)})
+    hook("start")
+    assert hook("stop", background_tasks=[{"type": "shell"}])["decision"] == "block"
+
+
 def test_an_engines_own_agent_starts_no_review(repo, hook):
     repo.write({"a.py": flawed("a", 9)})
     assert hook("stop", env={"_REVIEWLINT_PROCESS_TREE": "1"}) == {}

@@ -124,6 +124,8 @@ def effort_in(body):
 class MockApi(ThreadingHTTPServer):
     """Answers with `answer`, after making each of `calls`, unless there is a `fault`.
 
+    None among the calls is an answer, for an agent that is then sent back to work.
+    A function among them makes its call from the request.
     A fault is "cut", "max_tokens" or an HTTP status. As a proxy it refuses everything.
     """
 
@@ -157,8 +159,8 @@ class MockApi(ThreadingHTTPServer):
         return json.dumps(self.requests)
 
     def next_turn(self, body):
-        if self.calls:
-            return Turn(call=self.calls.pop(0))
+        if self.calls and (call := self.calls.pop(0)):
+            return Turn(call=call(body) if callable(call) else call)
         text = json.dumps(self.answer)
         if nonces := re.findall(r"<reviewlint-json:(\w+)>", json.dumps(body)):
             text = f"<reviewlint-json:{nonces[-1]}>{text}</reviewlint-json:{nonces[-1]}>"

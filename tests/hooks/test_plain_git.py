@@ -93,7 +93,7 @@ def test_init_gates_commits(repo, run, git, hooks_path, files):
         ("lefthook.yml", "# Nothing yet\n"),
         (
             "lefthook.yml",
-            "pre-commit:\r\n    parallel: true\r\n    commands:\r\n        lint:\r\n            run: make\r\n",
+            "pre-commit:\r\n   piped: true\r\n   commands:\r\n      a:\r\n         run: b\r\n",
         ),
         (
             ".lefthook.yaml",

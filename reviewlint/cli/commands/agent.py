@@ -75,7 +75,7 @@ def _word(step: str, agent: str, environment: Environment, settings: dict[str, A
         stint = stints[0]
     if step == "start":
         stint.begin()
-    if step == "start" or given.status != "completed":
+    if step == "start" or given.is_unfinished:
         return Word()
     from reviewlint.agents.verdicts import at_plan, at_stop
 

@@ -1,6 +1,7 @@
 """Where a run takes place. Nothing below the entry points asks the process itself."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
@@ -24,6 +25,14 @@ class Environment(Struct, frozen=True):
 
     def get(self, name: str) -> str:
         return self.keys.get(name) or self.variables.get(name, "")
+
+    def directory_of(self, variable: str, default: str) -> Path:
+        """Another program's directory. `~` is this environment's home, not this process's."""
+        directory = self.get(variable) or default
+        home = self.get("USERPROFILE" if sys.platform == "win32" else "HOME")
+        if home and directory.partition("/")[0] == "~":
+            directory = home + directory[1:]
+        return Path(directory).expanduser()
 
     def path(self, typed: str | Path) -> Path:
         """Absolute, with links left as they are."""

@@ -64,7 +64,7 @@ def _lesson(lesson: Lesson) -> str:
         f"### {prose(lesson.title)}",
         prose(lesson.explanation),
         lesson.advice and f"Advice: {prose(lesson.advice)}",
-        "QuotedEntry:",
+        "Evidence:",
         _bullets(f"{code(e.origin)}: {prose(one_line(e.quote))}" for e in lesson.evidence),
     )
     return "\n\n".join(filter(None, blocks))

@@ -12,11 +12,21 @@ from reviewlint.core.text import digest
 from reviewlint.core.tree import DiskTree
 from reviewlint.git.repository import Project
 from reviewlint.policy.dismissals import dismissals_in
+from reviewlint.reflect.claude_transcripts import ClaudeTranscripts
+from reviewlint.reflect.codex_transcripts import CodexTranscripts
 from reviewlint.reflect.opencode_transcripts import OpenCodeTranscripts
 from reviewlint.reflect.result import ReadItem
 from reviewlint.reflect.tally import distinct
-from reviewlint.reflect.transcripts import Transcript, choose
+from reviewlint.reflect.transcripts import (
+    Listed,
+    Transcript,
+    TranscriptSource,
+    choose,
+    main_checkout_of,
+)
 from reviewlint.report.store import ReportStore
+
+_SOURCES = (ClaudeTranscripts, CodexTranscripts, OpenCodeTranscripts)
 
 
 class Wanted(Struct, frozen=True, kw_only=True):
@@ -83,14 +93,27 @@ class Gathered:
         return findings
 
     def _read_transcripts(self, wanted: Wanted, project: Project) -> None:
-        opencode, repository = OpenCodeTranscripts(project.environment), project.repository
-        roots = project.root, repository.common_dir.parent if repository else project.root
-        everything = opencode.listing()
-        ours = {x for x in everything if wanted.all_projects or x.belongs_to(*roots)}
-        others = [listed for listed in everything if listed not in ours]
-        for listed in choose(list(ours), others, wanted.latest_transcripts, wanted.transcripts):
+        sources: dict[Listed, TranscriptSource] = {}
+        faults: list[str] = []
+        for kind in _SOURCES:
+            source = kind(project.environment)
             try:
-                self.transcripts.append(opencode.read(listed))
+                sources |= dict.fromkeys(source.listing(), source)
+            except UserError as error:
+                faults.append(str(error))
+        roots = project.root, main_checkout_of(project)
+        ours = {x for x in sources if wanted.all_projects or x.belongs_to(*roots)}
+        others = [listed for listed in sources if listed not in ours]
+        try:
+            chosen = choose(list(ours), others, wanted.latest_transcripts, wanted.transcripts)
+        except UserError:
+            if faults:  # what is missing may be among those that could not be listed
+                raise UserError(" ".join(faults)) from None
+            raise
+        self.errors += faults
+        for listed in chosen:
+            try:
+                self.transcripts.append(sources[listed].read(listed))
             except UserError as error:
                 if not wanted.latest_transcripts:
                     raise

@@ -6,6 +6,7 @@ write into .git. From there `session list` sees no project, so `db` does the lis
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,12 +15,12 @@ from msgspec import Struct
 
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
-from reviewlint.core.secrets import mask
-from reviewlint.core.text import one_line
 from reviewlint.engines.base import EngineError, EngineOptions
+from reviewlint.engines.programs.inheritance import find_program
 from reviewlint.engines.programs.opencode import OpenCode
-from reviewlint.engines.programs.program import last_complaint, without_colour
+from reviewlint.engines.programs.program import last_complaint
 from reviewlint.reflect.transcripts import Listed, Transcript, Turn
+from reviewlint.reflect.turns import brief, failed, message_turn, tool_turn, well_formed
 
 Parsed = TypeVar("Parsed")
 
@@ -28,10 +29,6 @@ LISTING = (
     "select s.id, s.title, s.directory, s.parent_id, s.time_updated, p.worktree "
     "from session s join project p on p.id = s.project_id"
 )
-_MESSAGE_LENGTH = 2000
-_DETAIL_LENGTH = 300
-# What a tool was pointed at. Its other inputs, like its output, may hold whole files.
-_TARGETS = ("command", "filePath", "pattern", "path", "url", "description")
 
 
 class _Row(Struct):
@@ -78,14 +75,19 @@ class _Export(Struct):
 
 class OpenCodeTranscripts:
     def __init__(self, environment: Environment) -> None:
-        self._cli = OpenCode(EngineOptions(name=OpenCode.name, environment=environment))
+        self._environment = environment
+
+    @cached_property
+    def _cli(self) -> OpenCode:
+        return OpenCode(EngineOptions(name=OpenCode.name, environment=self._environment))
 
     def listing(self) -> list[Listed]:
-        """Those of every project."""
+        if find_program(OpenCode.binary, self._environment) is None:
+            return []
         return [
             Listed(
                 id=row.id,
-                title=one_line(mask(row.title), _DETAIL_LENGTH),
+                title=brief(row.title),
                 updated=row.time_updated / 1000,
                 directory=Path(row.directory),
                 project=Path(row.worktree),
@@ -105,20 +107,15 @@ class OpenCodeTranscripts:
             if output.exit_code:
                 problem = last_complaint(output.stderr) or f"exit code {output.exit_code}"
             else:
-                return msgspec.json.decode(_well_formed(output.stdout), type=shape)
+                return msgspec.json.decode(well_formed(output.stdout), type=shape)
         except EngineError as error:
             problem = str(error)
         except (msgspec.DecodeError, RecursionError) as error:
             problem = f"its output is not as expected ({error})"
         raise UserError(
-            f"`opencode {command}` failed: {one_line(mask(problem), _DETAIL_LENGTH)}. "
+            f"`opencode {command}` failed: {brief(problem)}. "
             "Check that OpenCode works and is up to date."
         )
-
-
-def _well_formed(json: str) -> str:
-    """JavaScript cuts strings between the halves of an emoji, and escapes only such a half."""
-    return re.sub(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", lambda m: m[1] or "?", json)
 
 
 def _turns(message: _Message) -> Iterator[Turn]:
@@ -126,21 +123,11 @@ def _turns(message: _Message) -> Iterator[Turn]:
         if part.type == "tool":
             yield _tool_turn(part)
         elif part.type == "text" and part.text.strip() and not (part.synthetic or part.ignored):
-            text = _shortened(part.text, _MESSAGE_LENGTH)
-            yield Turn("developer" if message.info.role == "user" else "agent", text)
+            yield message_turn(part.text, by_developer=message.info.role == "user")
 
 
 def _tool_turn(part: _Part) -> Turn:
     state = part.state
-    target = next((state.input[key] for key in _TARGETS if state.input.get(key)), "")
-    call = _shortened(f"{part.tool} {target}", _DETAIL_LENGTH)
-    if state.status != "error" and not (state.metadata or {}).get("exit"):
-        return Turn("tool", call)
-    complaint = _shortened(without_colour(str(state.error or state.output)), _DETAIL_LENGTH)
-    return Turn("failed tool", f"{call} => {complaint}")
-
-
-def _shortened(text: str, limit: int) -> str:
-    """Both ends. Masked first, since a secret that is cut in two is no longer recognised."""
-    line = one_line(mask(text))
-    return line if len(line) <= limit else f"{line[: limit // 2]} [...] {line[-limit // 2 :]}"
+    turn = tool_turn(part.tool, state.input)
+    has_failed = state.status == "error" or (state.metadata or {}).get("exit")
+    return failed(turn, str(state.error or state.output)) if has_failed else turn

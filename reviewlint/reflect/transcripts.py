@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
 from reviewlint.core.errors import UserError
+from reviewlint.git.repository import Project
 
 
 class Listed(Struct, frozen=True):
@@ -32,6 +33,14 @@ class Listed(Struct, frozen=True):
         return self.directory.is_relative_to(root) and not self.project.is_relative_to(root)
 
 
+def main_checkout_of(project: Project) -> Path:
+    """The same for all linked worktrees. A bare repository or a submodule has its git directory."""
+    if project.repository is None:
+        return project.root
+    shared = project.repository.common_dir
+    return shared.parent if shared.name == ".git" else shared
+
+
 class Turn(Struct, frozen=True):
     kind: Literal["developer", "agent", "tool", "failed tool"]
     # Masked, on one line, and shortened.
@@ -44,6 +53,15 @@ class Transcript(Struct, frozen=True):
 
     def count(self, *kinds: str) -> int:
         return sum(turn.kind in kinds for turn in self.turns)
+
+
+class TranscriptSource(Protocol):
+    """One agent's transcripts. A fault is a UserError."""
+
+    def listing(self) -> list[Listed]:
+        """Those of every project, and none if the agent is not installed."""
+
+    def read(self, listed: Listed) -> Transcript: ...
 
 
 class AmbiguousTitle(UserError):
@@ -60,7 +78,7 @@ def choose(
     chosen = [listed for listed in newest if not listed.is_delegated][:latest]
     if latest and not chosen:
         elsewhere = " for this project. --all-projects takes in others" if others else ""
-        raise UserError(f"OpenCode has no transcript{elsewhere}.")
+        raise UserError(f"Claude Code, Codex and OpenCode have no transcript{elsewhere}.")
     for name in names:
         found = _matching(newest, name)
         if len(found) > 1:
@@ -69,7 +87,7 @@ def choose(
             raise UserError(f"`{name}` is a transcript of another project. Add --all-projects.")
         if not found:
             raise UserError(
-                f"no transcript has the id or title `{name}`. `opencode session list` shows them."
+                f"no transcript has the id or title `{name}`. `--transcripts N` shows the latest."
             )
         chosen += found
     return [listed for listed in reversed(newest) if listed in chosen]

@@ -118,9 +118,9 @@ def test_an_export_that_is_cut_short_is_never_an_empty_transcript(run, opencode)
     assert "`opencode export` failed" in result.err
 
 
-def test_without_opencode(repo, run, tmp_path):
+def test_without_any_agent(repo, run, tmp_path):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/git").symlink_to(shutil.which("git"))
     result = run("reflect", "--transcripts", 1, env={"PATH": str(tmp_path / "bin")})
     assert result.code == 2
-    assert "`opencode` is not on PATH" in result.err
+    assert "have no transcript" in result.err

@@ -40,7 +40,7 @@ _FILES = ("reflection.md", DRAFTS_FILE, "manifest.json")
     "latest",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Also read OpenCode's latest N transcripts.",
+    help="Also read the latest N transcripts of Claude Code, Codex and OpenCode.",
 )
 @click.option(
     "--transcript", "named", multiple=True, metavar="ID|TITLE", help="Also read this transcript."
@@ -58,7 +58,7 @@ _FILES = ("reflection.md", DRAFTS_FILE, "manifest.json")
 @rule_options
 @request_options
 def command(reports: tuple[str, ...], out_dir: Path | None, **options: Any) -> int:
-    """Learn from past reviews and OpenCode transcripts, and draft rules.
+    """Learn from past reviews and coding agents' transcripts, and draft rules.
 
     By default it reads every kept report. Without an engine it only counts. It adopts nothing.
     """

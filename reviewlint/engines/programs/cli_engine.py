@@ -1,13 +1,11 @@
 """What the coding agents' CLIs share. A subclass describes one of them."""
 
 import re
-import sys
 import threading
 import time
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import ClassVar, Protocol
 
 from reviewlint.core.errors import UserError
@@ -73,14 +71,10 @@ class CliEngine(ProgramEngine):
 
     def read_config(self, variable: str, default: str, *names: str) -> str:
         """The CLI's own files, in the directory that a variable names. Missing ones are empty."""
-        directory, texts = self.options.environment.get(variable) or default, []
-        # The home that the CLI gets, which need not be this process's.
-        home = self.options.environment.get("USERPROFILE" if sys.platform == "win32" else "HOME")
-        if home and directory.partition("/")[0] == "~":
-            directory = home + directory[1:]
+        directory, texts = self.options.environment.directory_of(variable, default), []
         for name in names:
             with suppress(OSError):
-                texts.append(decode(Path(directory, name).expanduser().read_bytes()))
+                texts.append(decode((directory / name).read_bytes()))
         return "\n".join(texts)
 
     @abstractmethod

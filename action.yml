@@ -37,7 +37,7 @@ inputs:
     description: Keep the model's replies and the last report between pushes.
     default: "true"
   label:
-    description: A name that keeps two reviews of one pull request apart.
+    description: A name that keeps the comments, caches and alerts of two reviews apart.
   github-token:
     description: Fetches commits and posts comments.
     default: ${{ github.token }}
@@ -78,7 +78,9 @@ outputs:
 runs:
   using: composite
   steps:
+    # It has no build for many containers and self-hosted runners, whose own Python then serves.
     - id: python
+      continue-on-error: true
       uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       with:
         python-version: "3.12"
@@ -87,16 +89,9 @@ runs:
     - id: install
       name: Install reviewlint
       shell: bash
-      working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-      run: |
-        venv="$RUNNER_TEMP/reviewlint-venv"
-        "$PYTHON" -I -m venv --clear "$venv"
-        python="$venv/bin/python"
-        [ -e "$python" ] || python="$venv/Scripts/python.exe"
-        "$python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
-        echo "python=$python" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/scripts/install_action.sh"
 
     - id: prepare
       name: Fetch the change

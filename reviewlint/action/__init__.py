@@ -1,1 +1,1 @@
-"""The GitHub Action: its event, inputs, files and one review."""
+"""What a CI job asks to have reviewed: the GitHub Action, and a GitLab pipeline."""

@@ -1,13 +1,12 @@
 """The commits that an event asks to have reviewed, fetched as far as that takes."""
 
-from base64 import b64encode
 from contextlib import suppress
 
 from msgspec import Struct
 
 from reviewlint.action.event import WorkflowEvent
 from reviewlint.core.errors import GitError, UserError
-from reviewlint.git.fetching import Origin
+from reviewlint.git.fetching import Origin, basic_authorization
 from reviewlint.git.repository import Project
 
 
@@ -21,9 +20,8 @@ class Range(Struct, frozen=True):
 
 def range_of(event: WorkflowEvent, project: Project, token: str) -> Range:
     variable = project.environment.get
-    credentials = b64encode(f"x-access-token:{token}".encode()).decode()
-    server = variable("GITHUB_SERVER_URL")
-    origin = Origin(project.require_repository(), server, token and f"basic {credentials}")
+    authorization = basic_authorization("x-access-token", token)
+    origin = Origin(project.require_repository(), variable("GITHUB_SERVER_URL"), authorization)
     try:
         if pull := event.pull_request:
             # Not the test merge that is checked out: comments need the head's own line numbers.

@@ -1,6 +1,6 @@
 """What publishing needs of a pull request, whichever forge holds it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from reviewlint.core.errors import UserError
@@ -47,6 +47,13 @@ class InlineComment(NamedTuple):
     suggestion: str | None
 
 
+class Posted(NamedTuple):
+    """A comment on a line that the forge's diff does not show is left out without a refusal."""
+
+    comments: Sequence[InlineComment]
+    refusal: Unprocessable | None = None
+
+
 class Forge(Protocol):
     """Anyone can write a marker, so only what the token's own identity wrote is listed."""
 
@@ -54,14 +61,15 @@ class Forge(Protocol):
     # What a token needs to comment, and to resolve a thread.
     cannot_comment: str
     cannot_resolve: str
+    # The format in which its CI best shows findings that could not be posted.
+    log_format: str
 
     def head(self) -> str: ...
     def author(self) -> str: ...
     def may_write(self, user: str) -> bool: ...
     def own_comments(self) -> list[Comment]: ...
     def own_threads(self) -> list[Thread]: ...
-    def hunks(self, paths: Collection[str]) -> dict[str, list[range]]: ...
-    def add_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None: ...
+    def add_threads(self, head: str, comments: Sequence[InlineComment]) -> Posted: ...
     def add_comment(self, body: str) -> None: ...
     def edit_comment(self, comment: Comment, body: str) -> None: ...
     def edit_thread(self, thread: Thread, body: str) -> None: ...

@@ -8,7 +8,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Report
 from reviewlint.core.text import count
 from reviewlint.forge.bodies import CommentBodies
-from reviewlint.forge.protocol import Forbidden, Forge, Outage, Thread, Unprocessable
+from reviewlint.forge.protocol import Forbidden, Forge, Outage, Thread
 from reviewlint.forge.threads import Fates, MarkedThread, fates_of
 from reviewlint.git.repository import Project
 from reviewlint.history.reviewed_files import files_as_reviewed
@@ -53,7 +53,7 @@ class Publication:
         fates = self._fates()
         placeable = [finding for finding in summary.new_findings(self._report) if finding.in_diff]
         wanted = [f for f in placeable[:_INLINE_COMMENTS] if f.fingerprint not in fates.commented]
-        posted = self._post_review(wanted)
+        posted = self._add_threads(wanted)
         self._posted += len(posted)
         self._write_summary(fates.commented | {finding.fingerprint for finding in posted}, fates)
         self._update_threads(fates)
@@ -72,28 +72,16 @@ class Publication:
         with files_as_reviewed(self._report, self._project) as files:
             return fates_of(threads, self._report, files)
 
-    def _post_review(self, findings: Sequence[Finding]) -> Sequence[Finding]:
+    def _add_threads(self, findings: Sequence[Finding]) -> Sequence[Finding]:
         """The findings that got a comment."""
-        with suppress(Unprocessable):
-            return self._add_review(findings)
-        # One line outside GitHub's own diff fails the whole review, and it does not say which.
-        hunks = self._pull.hunks({finding.path or "" for finding in findings})
-        shown = [
-            f
-            for f in findings
-            if any(f.start_line in h and f.end_line in h for h in hunks.get(f.path or "", ()))
-        ]
-        try:
-            return self._add_review(shown)
-        except Unprocessable as error:
-            self.warnings.append(f"The findings are in the summary comment only. {error}")
+        if not findings:
             return []
-
-    def _add_review(self, findings: Sequence[Finding]) -> Sequence[Finding]:
-        if findings:
-            body = f"reviewlint: {count(len(findings), 'new finding')}."
-            self._pull.add_review(self._head, body, [*map(self._comments.inline, findings)])
-        return findings
+        comments = [*map(self._comments.inline, findings)]
+        posted, refusal = self._pull.add_threads(self._head, comments)
+        if refusal:
+            which = "Some" if posted else "The"
+            self.warnings.append(f"{which} findings are in the summary comment only. {refusal}")
+        return [f for f, comment in zip(findings, comments, strict=True) if comment in posted]
 
     def _write_summary(self, commented: set[str], fates: Fates) -> None:
         body = self._comments.summary(commented, len(fates.unsettled))

@@ -1,6 +1,8 @@
-"""Fetch commits from `origin` as objects only: no ref, index or file of the checkout changes."""
+"""Fetch commits from a remote as objects only: no ref, index or file of the checkout changes."""
 
 import re
+from base64 import b64encode
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,10 +17,17 @@ _LAST_DEPTH = 20_000
 
 
 class Origin:
-    def __init__(self, repository: Repository, server: str = "", authorization: str = "") -> None:
+    def __init__(
+        self,
+        repository: Repository,
+        server: str = "",
+        authorization: str = "",
+        remote: str = "origin",
+    ) -> None:
         """The `authorization` header goes to `server` alone, and is stored nowhere."""
         self._shallow_file = repository.common_dir / "shallow"
         self._git = repository.git
+        self._remote = remote
         if server and authorization:
             key = f"http.{server.rstrip('/')}/.extraheader"
             # The empty value drops a header that the checkout stored, since two are refused.
@@ -27,18 +36,18 @@ class Origin:
 
     def branch_tip(self, branch: str) -> str | None:
         ref = f"refs/heads/{branch}"
-        listing = self._git.run("ls-remote", "origin", ref).decode(errors="replace")
+        listing = self._git.run("ls-remote", "--", self._remote, ref).decode(errors="replace")
         found = re.search(rf"^(\w+)\t{re.escape(ref)}$", listing, re.MULTILINE)
         return found[1] if found else None
 
     def obtain(self, *oids: str) -> None:
-        """Raises GitError if `origin` will not give one of them."""
+        """Raises GitError if the remote will not give one of them."""
         for oid in oids:
             if not re.fullmatch("[0-9a-f]{40,64}", oid):
-                raise UserError(f"`{oid}` is no commit id. Check the event's payload.")
+                raise UserError(f"`{oid}` is no commit id. Check the job's event or variables.")
         if missing := [oid for oid in oids if not self._has(oid)]:
             # With a depth, a fetch would make a full clone shallow.
-            self._fetch(*([f"--depth={_FIRST_DEPTH}"] if self._boundary() else []), *missing)
+            self._fetch(*missing, options=[f"--depth={_FIRST_DEPTH}"] if self._boundary() else [])
 
     def connect(self, base: str, head: str) -> bool:
         """Deepen until the merge base is certain, and say whether there is one."""
@@ -47,7 +56,8 @@ class Origin:
         while self._is_cut(f"{base}...{head}"):
             # Never less than the checkout has, which the fetch would take away.
             depth = max(_FIRST_DEPTH, depth * _DEPTH_GROWTH, len(self._commits("--all")))
-            self._fetch(f"--depth={depth}" if depth < _LAST_DEPTH else "--unshallow", base, head)
+            reach = f"--depth={depth}" if depth < _LAST_DEPTH else "--unshallow"
+            self._fetch(base, head, options=[reach])
             if depth >= _LAST_DEPTH:
                 break
         return bool(self._git.run("merge-base", base, head, allow=(0, 1)))
@@ -56,7 +66,7 @@ class Origin:
         """Have the whole history of `head`."""
         self.obtain(head)
         if self._is_cut(head):
-            self._fetch("--unshallow", head)
+            self._fetch(head, options=["--unshallow"])
 
     def _is_cut(self, revisions: str) -> bool:
         """History that is cut off on either side may hide a nearer merge base."""
@@ -77,9 +87,14 @@ class Origin:
             return True
         return False
 
-    def _fetch(self, *arguments: str) -> None:
+    def _fetch(self, *oids: str, options: Sequence[str] = ()) -> None:
         quietly = "--quiet --no-tags --no-recurse-submodules --no-write-fetch-head"
-        self._git.run("fetch", *quietly.split(), "origin", *arguments)
+        self._git.run("fetch", *quietly.split(), *options, "--", self._remote, *oids)
+
+
+def basic_authorization(user: str, token: str) -> str:
+    """Empty if the token is."""
+    return token and f"basic {b64encode(f'{user}:{token}'.encode()).decode()}"
 
 
 def check_out_remote(url: str, revision: str, directory: Path, environment: Environment) -> str:

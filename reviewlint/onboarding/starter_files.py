@@ -40,7 +40,7 @@ def add_policy(project: Project) -> list[str]:
     rule_files = [DIRECTORY + name for name in RULE_FILES]
     rule_file = next((path for path in rule_files if path in present), rule_files[0])
     return [
-        f"Kept {path}." if path in present else _create(project.root, path, _template(template))
+        f"Kept {path}." if path in present else create_file(project.root, path, _template(template))
         for path, template in ((config, "config.toml"), (rule_file, "rules.yaml"))
     ]
 
@@ -48,7 +48,7 @@ def add_policy(project: Project) -> list[str]:
 def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[str]:
     on_github = re.search(r"github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", repo)
     uses = f"{on_github[1]}@{rev}" if on_github and rev else _UNKNOWN_ACTION
-    done = _create(
+    done = create_file(
         root,
         _WORKFLOW,
         starter_workflow(settings.engine, settings.model, uses, settings.base_url).encode(),
@@ -59,7 +59,9 @@ def add_workflow(root: Path, settings: Settings, repo: str, rev: str) -> list[st
 
 def add_skill(root: Path) -> list[str]:
     skill = _template("SKILL.md")
-    return [_create(root, f"{place}/reviewlint/SKILL.md", skill) for place in _SKILL_DIRECTORIES]
+    return [
+        create_file(root, f"{place}/reviewlint/SKILL.md", skill) for place in _SKILL_DIRECTORIES
+    ]
 
 
 def origin(repo: str | None, rev: str | None, environment: Environment) -> tuple[str, str]:
@@ -82,7 +84,7 @@ def _template(name: str) -> bytes:
     return (_TEMPLATES / name).read_bytes()
 
 
-def _create(root: Path, path: str, content: bytes) -> str:
+def create_file(root: Path, path: str, content: bytes) -> str:
     file = root / path
     if file.exists() or file.is_symlink():
         return f"Kept {path}."

@@ -10,6 +10,8 @@ _OPENING = """\
 name: reviewlint
 
 on:
+  # Forks get no secrets here. `pull_request_target` has them, but in a public repository it
+  # runs only once an administrator allows it, and no step may then check out the change.
   pull_request:
   merge_group:
 
@@ -27,6 +29,7 @@ jobs:
     permissions:
       contents: read # `write` lets reviewlint also collapse the threads of fixed findings
       pull-requests: write # for review comments
+      # `upload-sarif` needs `security-events: write`, and `actions: read` if this is private.
     steps:
 """
 _CHECKOUT = [
@@ -43,6 +46,11 @@ def starter_workflow(engine: str, model: str | None, uses: str, base_url: str | 
         f"    {line}" for line in (*_engine_inputs(engine, model, base_url), "comments: true")
     ]
     return _OPENING + "".join(f"      {line}\n" for line in steps)
+
+
+def committable_url(url: str) -> str:
+    """Without credentials."""
+    return re.sub(r"//[^/]*@", "//", mask(url))
 
 
 def _installation(engine: str) -> list[str]:
@@ -65,8 +73,8 @@ def _engine_inputs(engine: str, model: str | None, base_url: str | None) -> list
     elif ENGINES[engine].is_api:
         lines.append('model: "" # name one; `reviewlint engines --models` lists them')
     if base_url and ENGINES[engine].is_api:
-        # Without it, the code would go to the vendor's own host. Credentials are not committed.
-        lines.append(f"base-url: {json.dumps(re.sub(r'//[^/]*@', '//', mask(base_url)))}")
+        # Without it, the code would go to the vendor's own host.
+        lines.append(f"base-url: {json.dumps(committable_url(base_url))}")
     if variable := ENGINES[engine].key_variable:
         return [*lines, f"api-key: ${{{{ secrets.{variable} }}}}"]
     return [*lines, "# Give this step the engine's key under `env`."]

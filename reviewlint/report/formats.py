@@ -24,6 +24,8 @@ class Style(NamedTuple):
     terse: bool = False
     # The columns that prose wraps to.
     width: int = DEFAULT_WIDTH
+    # Keeps two reviews of one change apart in code scanning.
+    label: str = ""
 
 
 def render(report: Report, name: str, style: Style | None = None) -> str:

@@ -8,8 +8,8 @@ _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
 _ACTIVE = re.compile(r"[\\`*_\[\]~|$#]|^[-+=/]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # Forges find mentions, references and addresses in the rendered text, where a backslash is gone.
-_RECOGNISED = re.compile(r"(?i)@|[#!](?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)")
-_ZERO_WIDTH_SPACE = "\u200b"
+_RECOGNISED = re.compile(r"(?i)@|[#!&%](?=\d)|gh-(?=\d)|:(?=//)|www(?=\.)")
+ZERO_WIDTH_SPACE = "\u200b"
 
 
 def prose(text: str) -> str:
@@ -39,7 +39,7 @@ def _prose_line(line: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    broken = _RECOGNISED.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
+    broken = _RECOGNISED.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", text)
     return _ACTIVE.sub(r"\\\g<0>", broken).translate(_ENTITIES)
 
 

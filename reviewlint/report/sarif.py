@@ -50,14 +50,18 @@ def render(report: Report, style: Style) -> str:
                 rules=[_rule(rule, worst[rule.id]) for rule in rules],
             )
         ),
-        automation_details=sarif.RunAutomationDetails(
-            id="reviewlint/scan/" if report.manifest.selection.mode == "scan" else "reviewlint/"
-        ),
+        automation_details=sarif.RunAutomationDetails(id=_automation_id(report, style.label)),
         column_kind="unicodeCodePoints",
         invocations=[_invocation(report)],
         results=[_result(f, index.get(f.rule_id, -1), *place(f)) for f in findings],
     )
     return as_json(_plain(sarif.SarifLog(runs=[run], version="2.1.0", schema_uri=_SCHEMA)))
+
+
+def _automation_id(report: Report, label: str) -> str:
+    """GitHub takes this for the category, and an upload replaces the last one of its category."""
+    kind = "scan" if report.manifest.selection.mode == "scan" else ""
+    return "".join(f"{part}/" for part in ("reviewlint", kind, label) if part)
 
 
 def _under_alert_ids(findings: Sequence[Finding]) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from typing import Any
 import click
 import msgspec
 
+from reviewlint.action.checkout import with_checkout_trusted
 from reviewlint.action.event import WorkflowEvent, read_event
 from reviewlint.action.event_review import review_event
 from reviewlint.action.inputs import Inputs, take_inputs
@@ -16,6 +17,7 @@ from reviewlint.action.step import SUMMARY_BYTES, Step
 from reviewlint.cli.commands import check, scan
 from reviewlint.cli.exit_codes import CANNOT_RUN, PASSED, exit_code_of
 from reviewlint.cli.output import write_output
+from reviewlint.cli.pull_requests import connect_to_github
 from reviewlint.cli.running import change_request, scan_request
 from reviewlint.cli.terminal import emit, say
 from reviewlint.core.environment import Environment
@@ -23,14 +25,13 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Report
 from reviewlint.core.secrets import mask
-from reviewlint.forge.github.client import GitHubClient
 from reviewlint.forge.github.pull_request import PullRequest
 from reviewlint.forge.overruling import Overrulings, read_overrulings
 from reviewlint.forge.protocol import Forbidden
 from reviewlint.forge.publishing import Publication
 from reviewlint.git.repository import find_project
 from reviewlint.report import annotations, markdown, summary
-from reviewlint.report.formats import render
+from reviewlint.report.formats import Style, render
 from reviewlint.report.markup import prose
 from reviewlint.report.store import ReportStore
 
@@ -38,7 +39,7 @@ _FILES = {"json": "json", "sarif": "sarif", "markdown": "md"}
 # Options that the Action sets itself, or that would leave it without a whole report.
 _RESERVED = {
     *("staged", "commit", "from_rev", "to_rev", "worktree", "config_from", "previous", "resume"),
-    *("shard", "detach", "preview", "format", "output", "pr"),
+    *("shard", "detach", "preview", "format", "output", "pr", "forge", "repo"),
 }
 
 
@@ -66,7 +67,9 @@ def prepare(step: Step) -> int:
             )
         overrulings = Overrulings()
         if inputs.comments and event.pull_request:
-            overrulings = read_overrulings(lambda: _pull_request(step))
+            overrulings = read_overrulings(
+                lambda: connect_to_github(environment, inputs.github_token)
+            )
         write_atomically(state.overrulings_file, msgspec.json.encode(overrulings))
         step.set_outputs(
             ready=True, root=project.root, cache=inputs.cache, key=state.name, kept=state.kept
@@ -83,10 +86,11 @@ def review(step: Step) -> int:
         options = _options(inputs)
         request = (scan_request if inputs.scan else change_request)(environment, options)
         report, fell_back, lacks_key = review_event(event, inputs, state, request)
+        style = Style(label=inputs.label)
         for name, path in options["also"]:
-            write_output(render(report, name), path)
+            write_output(render(report, name, style), path)
         for name, extension in _FILES.items():
-            write_atomically(state.report_file(extension), render(report, name).encode())
+            write_atomically(state.report_file(extension), render(report, name, style).encode())
         emit(render(report, "github"))
         say(summary.last_line(report))
         step.add_summary(markdown.document(report, SUMMARY_BYTES))
@@ -113,7 +117,8 @@ def comment(step: Step) -> int:
         report = ReportStore(project := find_project(environment)).load(
             str(state.report_file("json"))
         )
-        publication = Publication(report, _pull_request(step), project, inputs.label)
+        pull = connect_to_github(environment, inputs.github_token)
+        publication = Publication(report, pull, project, inputs.label)
         say(publication.run())
         warnings = publication.warnings
     except Forbidden as error:
@@ -137,14 +142,7 @@ def verdict(exit_code: int) -> int:
 def _given(step: Step) -> tuple[WorkflowEvent, Inputs, Environment, ActionState]:
     inputs, environment = take_inputs(step.environment)
     event = read_event(environment)
-    return event, inputs, environment, ActionState(event, inputs, step)
-
-
-def _pull_request(step: Step) -> PullRequest:
-    event, inputs, environment, _ = _given(step)
-    assert event.pull_request
-    client = GitHubClient(inputs.github_token, environment)
-    return PullRequest(client, step.variable("GITHUB_REPOSITORY"), event.pull_request.number)
+    return event, inputs, with_checkout_trusted(environment), ActionState(event, inputs, step)
 
 
 def _options(inputs: Inputs) -> dict[str, Any]:

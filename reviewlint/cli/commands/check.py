@@ -6,8 +6,17 @@ import click
 from msgspec.structs import replace
 
 from reviewlint.cli.options import change_options, detach_options
+from reviewlint.cli.pull_requests import (
+    connect,
+    gitlab_token,
+    in_merge_request_pipeline,
+    repository_options,
+)
 from reviewlint.cli.running import change_request, run_request
 from reviewlint.core.environment import Environment
+
+# The options that say what to review.
+_SELECTORS = ("staged", "commit", "from_rev", "worktree", "resume")
 
 
 @click.command("check")
@@ -19,17 +28,26 @@ from reviewlint.core.environment import Environment
     metavar="NUMBER",
     help="Honour the dismissals in this pull request's threads.",
 )
+@repository_options
 def command(**options: Any) -> int:
     """Review a change, and gate on it.
 
-    By default that is the working tree, untracked files included. PATHS narrow it.
+    By default that is the working tree, untracked files included, and in a GitLab merge request
+    pipeline the merge request. PATHS narrow it.
     """
     request = change_request(environment := Environment.of_process(), options)
-    if options["pr"]:
-        from reviewlint.cli.pull_requests import connect
+    reads_replies = bool(options["pr"])
+    if in_merge_request_pipeline(environment) and not any(map(options.get, _SELECTORS)):
+        from reviewlint.action.gitlab_job import for_merge_request
+
+        request = for_merge_request(request)
+        reads_replies |= bool(gitlab_token(environment))
+    if reads_replies:
         from reviewlint.forge.overruling import read_overrulings
 
-        pull = connect(environment, None, options["pr"])
+        pull = connect(environment, options)
         found = read_overrulings(lambda: pull)
         request = replace(request, replies=found.replies, notes=tuple(found.notes))
+    elif options["forge"] or options["repo"]:
+        raise click.UsageError("--forge and --repo need --pr.")
     return run_request(request, options)

@@ -20,6 +20,7 @@ from reviewlint.engines.registry import BUILTIN, ENGINES, check_engine_name, pro
 from reviewlint.llm.session import engine_options as options_of
 from reviewlint.onboarding import starter_files
 from reviewlint.onboarding.agent_hooks import add_agent_hooks
+from reviewlint.onboarding.gitlab_ci import add_gitlab_jobs
 from reviewlint.onboarding.hook_managers import add_hook
 from reviewlint.onboarding.user_config import save_engine
 from reviewlint.review.trial import try_engine
@@ -37,6 +38,7 @@ from reviewlint.review.trial import try_engine
 )
 @click.option("--plans", is_flag=True, help="With --agent claude, review its plans too.")
 @click.option("--action", is_flag=True, help="Write a GitHub workflow.")
+@click.option("--gitlab", is_flag=True, help="Write a GitLab CI job.")
 @click.option("--skill", is_flag=True, help="Teach coding agents to answer the handoff engine.")
 @click.option("--repo", metavar="URL", help="Where the hook and the Action get reviewlint from.")
 @click.option("--rev", metavar="REV", help="The tag or commit of --repo to pin.")
@@ -44,6 +46,7 @@ from reviewlint.review.trial import try_engine
 def command(
     hook: bool,
     action: bool,
+    gitlab: bool,
     skill: bool,
     agents: tuple[str, ...],
     plans: bool,
@@ -57,12 +60,12 @@ def command(
     if plans and "claude" not in agents:
         raise click.UsageError("--plans needs --agent claude.")
     project, skill = here(), skill or bool(agents)
-    if project.repository is None and (hook or action or skill):
+    if project.repository is None and (hook or action or gitlab or skill):
         raise UserError(f"{project.root} is not a git repository. Run this inside one.")
     choice = {name: value for name, value in settings_among(options).items() if value}
     settings = _settings(choice)
     may_ask = not yes and sys.stdin is not None and sys.stdin.isatty()
-    if not choice and not (hook or action or skill) and settings.engine == BUILTIN:
+    if not choice and not (hook or action or gitlab or skill) and settings.engine == BUILTIN:
         choice = _offer_engines(settings, may_ask)
     if choice:
         settings = _choose(choice, may_ask)
@@ -78,6 +81,8 @@ def command(
         say(*add_agent_hooks(root, agent, plans=plans))
     if action:
         say(*starter_files.add_workflow(root, settings, *origin()))
+    if gitlab:
+        say(*add_gitlab_jobs(root, settings, *origin()))
     if skill:
         say(*starter_files.add_skill(root))
     return PASSED

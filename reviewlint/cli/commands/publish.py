@@ -1,9 +1,11 @@
 """`reviewlint publish`."""
 
+from typing import Any
+
 import click
 
 from reviewlint.cli.exit_codes import PASSED
-from reviewlint.cli.pull_requests import connect
+from reviewlint.cli.pull_requests import connect, repository_options
 from reviewlint.cli.running import here
 from reviewlint.cli.terminal import emit, say, warn
 from reviewlint.forge.protocol import Forbidden
@@ -14,32 +16,29 @@ from reviewlint.report.store import ReportStore
 
 @click.command("publish")
 @click.argument("report")
-@click.option(
-    "--repo",
-    metavar="OWNER/NAME",
-    help="The repository. [default: GITHUB_REPOSITORY]",
-)
+@repository_options
 @click.option(
     "--pr",
     type=click.IntRange(min=1),
     metavar="NUMBER",
-    help="The pull request. [default: the workflow event's]",
+    help="The pull or merge request. [default: the CI job's]",
 )
 @click.option(
     "--label", default="", metavar="NAME", help="Keeps two reviews of one pull request apart."
 )
-def command(report: str, repo: str | None, pr: int | None, label: str) -> int:
-    """Post a report to a GitHub pull request.
+def command(report: str, label: str, **options: Any) -> int:
+    """Post a report to a GitHub pull request or a GitLab merge request.
 
-    The token comes from GITHUB_TOKEN or GH_TOKEN. This does not gate: `check` and `merge` do.
+    The token comes from GITHUB_TOKEN or GH_TOKEN, or from GITLAB_TOKEN. This does not gate:
+    `check` and `merge` do.
     """
     loaded = ReportStore(project := here()).load(report)
-    pull = connect(project.environment, repo, pr)
+    pull = connect(project.environment, options)
     publication = Publication(loaded, pull, project, label)
     try:
         say(publication.run())
     except Forbidden as error:
-        warn(f"note: {pull.cannot_comment} {error} The findings follow as annotations.")
-        emit(render(loaded, "github"))
+        warn(f"note: {pull.cannot_comment} {error} The findings follow.")
+        emit(render(loaded, pull.log_format))
     warn(*(f"note: {warning}" for warning in publication.warnings))
     return PASSED

@@ -22,6 +22,7 @@ _NEVER = (
     "GIT_*",
     "*GITHUB_*",
     "GH_*",
+    "*GITLAB_*",
     "ACTIONS_*",
     "INPUT_*",
     "CI_*",

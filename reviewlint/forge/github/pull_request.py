@@ -2,12 +2,24 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
 from reviewlint.core.errors import UserError
-from reviewlint.forge.github.client import GitHubClient, TooLarge
-from reviewlint.forge.protocol import Comment, InlineComment, NotFound, Remark, Thread
+from reviewlint.core.text import count
+from reviewlint.forge.exchange import TooLarge
+from reviewlint.forge.github.client import GitHubClient
+from reviewlint.forge.patches import shows_all
+from reviewlint.forge.protocol import (
+    Comment,
+    InlineComment,
+    NotFound,
+    Posted,
+    Remark,
+    Thread,
+    Unprocessable,
+)
 from reviewlint.report.markup import fenced
 
 _PAGE = 100
@@ -23,7 +35,6 @@ _COMMENT = "fullDatabaseId body viewerDidAuthor"
 _ANSWERS = "answers: comments(last: 50) { nodes { body author { login } } }"
 _THREAD = f"id isResolved comments(first: 1) {{ nodes {{ {_COMMENT} }} }} {_ANSWERS}"
 _MUTATION = "mutation($id: ID!) { %s(input: {threadId: $id}) { thread { id } } }"
-_HUNK = re.compile(r"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 class PullRequest:
@@ -31,6 +42,7 @@ class PullRequest:
         "The token may not comment: it needs `pull-requests: write`, which a fork's run never has."
     )
     cannot_resolve = "GitHub resolves a thread only for a token with `contents: write`."
+    log_format = "github"
 
     def __init__(self, client: GitHubClient, repository: str, number: int) -> None:
         if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
@@ -70,28 +82,16 @@ class PullRequest:
             if opening["viewerDidAuthor"]
         ]
 
-    def hunks(self, paths: Collection[str]) -> dict[str, list[range]]:
-        """The new lines that GitHub's own diff shows. It shows none of a very large file."""
-        hunks: dict[str, list[range]] = {}
-        listing = f"{self._repository}/pulls/{self._number}/files?per_page={_PAGE}"
-        for page in range(1, _FILE_PAGES + 1):
-            try:
-                files = self._client.get(f"{listing}&page={page}")
-            except TooLarge:
-                continue
-            for file in files:
-                hunks[file["filename"]] = [
-                    range(int(start), int(start) + int(length or 1))
-                    for start, length in _HUNK.findall(file.get("patch") or "")
-                ]
-            if len(files) < _PAGE or hunks.keys() >= set(paths):
-                break
-        return hunks
-
-    def add_review(self, head: str, body: str, comments: Sequence[InlineComment]) -> None:
-        listed = list(map(_as_posted, comments))
-        review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": listed}
-        self._write("POST", f"pulls/{self._number}/reviews", review)
+    def add_threads(self, head: str, comments: Sequence[InlineComment]) -> Posted:
+        with suppress(Unprocessable):
+            return self._add_review(head, comments)
+        # One line outside GitHub's own diff fails the whole review, and it does not say which.
+        patches = self._patches({comment.path for comment in comments})
+        shown = [c for c in comments if shows_all(patches.get(c.path, ""), c.lines)]
+        try:
+            return self._add_review(head, shown)
+        except Unprocessable as error:
+            return Posted([], error)
 
     def add_comment(self, body: str) -> None:
         self._write("POST", f"issues/{self._number}/comments", {"body": body})
@@ -105,6 +105,27 @@ class PullRequest:
     def set_resolved(self, thread: Thread, resolved: bool) -> None:
         mutation = "resolveReviewThread" if resolved else "unresolveReviewThread"
         self._client.graphql(_MUTATION % mutation, id=thread.id)
+
+    def _add_review(self, head: str, comments: Sequence[InlineComment]) -> Posted:
+        if listed := list(map(_as_posted, comments)):
+            body = f"reviewlint: {count(len(listed), 'new finding')}."
+            review = {"commit_id": head, "event": "COMMENT", "body": body, "comments": listed}
+            self._write("POST", f"pulls/{self._number}/reviews", review)
+        return Posted(comments)
+
+    def _patches(self, paths: Collection[str]) -> dict[str, str]:
+        """GitHub has none for a very large file."""
+        patches: dict[str, str] = {}
+        listing = f"{self._repository}/pulls/{self._number}/files?per_page={_PAGE}"
+        for page in range(1, _FILE_PAGES + 1):
+            try:
+                files = self._client.get(f"{listing}&page={page}")
+            except TooLarge:
+                continue
+            patches |= {file["filename"]: file.get("patch") or "" for file in files}
+            if len(files) < _PAGE or patches.keys() >= set(paths):
+                break
+        return patches
 
     def _write(self, method: str, path: str, content: Mapping[str, object]) -> None:
         self._client.write(method, f"{self._repository}/{path}", content)

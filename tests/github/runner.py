@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from tests.github.hub import TOKEN, git_authorization
+from tests.github.hub import TOKEN
 from tests.support.command import CHECKOUT
 from tests.support.repos import Repo
 
@@ -92,7 +92,10 @@ class Runner:
 
     def _check_out(self, event):
         checkout = Repo.init(self._work / "shop")
-        header = (f"http.{self._hub.url}/.extraheader", f"AUTHORIZATION: {git_authorization()}")
+        header = (
+            f"http.{self._hub.url}/.extraheader",
+            f"AUTHORIZATION: {self._hub.git_authorization}",
+        )
         checkout.git("remote", "add", "origin", self._hub.clone_url)
         fetch = ("fetch", "--quiet", "--no-tags", *self.depth, "origin", event.sha)
         checkout.git("-c", "=".join(header), *fetch)
@@ -118,6 +121,7 @@ class Runner:
             "GITHUB_SHA": event.sha,
             "GITHUB_STEP_SUMMARY": str(self._temp / "summary"),
             "GITHUB_WORKFLOW": "reviewlint",
+            "GITHUB_WORKSPACE": str(self._work / "shop"),
             "RUNNER_TEMP": str(self._temp),
         }
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.forges.stand_in import Refusal
 from tests.github import events
 from tests.github.hub import TOKEN
 from tests.github.samples import AVERAGE, GUARDED, ZERO_DIVISION, start_from
@@ -64,7 +65,7 @@ def test_an_incomplete_run_is_never_uploaded(action, repo, model, args, code):
 
 
 def test_a_read_only_token_is_a_warning_beside_the_verdict(action, hub, repo):
-    hub.may_write = set()
+    hub.may_comment = False
     repo.commit(FLAWED)
     run = action(events.pull_request(repo, fork=True), comments="true")
     assert run.code == 1
@@ -212,3 +213,14 @@ def test_a_wrong_input_fails_with_its_cause(action, repo, inputs, problem):
     assert (run.code, run.outputs["status"], run.outputs["exit-code"]) == (2, "error", "2")
     assert problem in run.annotations("error")[0]
     assert run.summary.startswith("## reviewlint: Could not run\n")
+
+
+def test_the_action_honours_a_reply_from_its_next_run_and_says_whose(action, hub, repo):
+    repo.commit({"run.py": flawed("run", 9)})
+    assert action(events.pull_request(repo), comments="true").code == 1
+    hub.threads[0].replies.append(("maintainer", "/reviewlint dismiss the name is a constant"))
+    assert action(events.pull_request(repo), comments="true").code == 0
+    assert "maintainer" in hub.comments[0].body and "is a constant" in hub.comments[0].body
+    hub.instead["query"] = [Refusal(502, "Bad gateway")]
+    blind = action(events.pull_request(repo), comments="true")
+    assert blind.code == 1 and "No dismissal by reply counts" in blind.summary

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from reviewlint.engines.registry import BUILTIN, ENGINES
+from reviewlint.onboarding.gitlab_ci import starter_jobs
 from reviewlint.onboarding.workflow import starter_workflow
 from tests.github import events
 from tests.github.recipes import recipes
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.linters
 
 TOOLS = CHECKOUT / ".tools" / "linters" / "bin"
 PLACEHOLDER = "OWNER/reviewlint@REF"
-GITLAB, SHARDS = recipes("ci.md")
+(SHARDS,) = recipes("ci.md")
 
 
 def lint(tool, *args, cwd=CHECKOUT):
@@ -57,8 +58,9 @@ def test_workflows_fit_the_inputs_of_the_action(repo):
     lint("actionlint", *write_workflows(repo, "./"), cwd=repo.root)
 
 
-def test_the_gitlab_recipe(tmp_path):
-    (tmp_path / "ci.yml").write_text(GITLAB)
+@pytest.mark.parametrize("engine", [BUILTIN, "openai", "claude"])
+def test_the_gitlab_jobs(tmp_path, engine):
+    (tmp_path / "ci.yml").write_text(starter_jobs(engine, None, "SOURCE@REF"))
     lint("check-jsonschema", "--builtin-schema", "vendor.gitlab-ci", tmp_path / "ci.yml")
 
 

@@ -1,6 +1,5 @@
 """The recipes of the docs and of `init --action`, run as they are written."""
 
-import json
 import re
 import subprocess
 
@@ -16,7 +15,7 @@ from tests.support.repos import flawed, many_lines
 
 FLAWED = {"run.py": flawed("run", 9)}
 WORKFLOWS = [*recipes("github.md"), starter_workflow("anthropic", "a: b", "OWNER/reviewlint@REF")]
-GITLAB, SHARDS = map(parsed, recipes("ci.md"))
+(SHARDS,) = map(parsed, recipes("ci.md"))
 
 
 def shell(script, cwd, env):
@@ -42,16 +41,6 @@ def test_a_workflow_reviews_and_comments(action, hub, repo, model, text):
 def test_the_docs_list_every_input_and_output():
     rows = re.findall(r"(?m)^\| (`.*?) \|", (CHECKOUT / "docs" / "github.md").read_text())
     assert set(re.findall(r"`([\w-]+)`", "".join(rows))) >= {*ACTION["inputs"], *ACTION["outputs"]}
-
-
-def test_gitlab(run, hub, repo, tmp_path):
-    repo.commit(FLAWED)
-    clone = repo.clone(tmp_path / "clone", "--single-branch")
-    job = GITLAB["reviewlint"]
-    env = run.env | {"CI": "true", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
-    assert shell("\n".join(job["script"]), clone.root, env).returncode == 1
-    (item,) = json.loads((clone.root / job["artifacts"]["reports"]["codequality"]).read_text())
-    assert item["location"] == {"path": "run.py", "lines": {"begin": 9}}
 
 
 def test_shards(run, hub, repo, model):

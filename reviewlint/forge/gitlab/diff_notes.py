@@ -19,14 +19,14 @@ class DiffVersion(Struct):
     head_commit_sha: str | None
 
 
-class FileDiff(Struct):
+class FilePatch(Struct):
     old_path: str
     new_path: str
     # Empty if GitLab finds it too large.
     diff: str = ""
 
 
-def position_of(lines: range, file: FileDiff, version: DiffVersion) -> dict[str, object]:
+def position_of(lines: range, file: FilePatch, version: DiffVersion) -> dict[str, object]:
     """On the last of `lines`, all of which the file's diff shows."""
     shown = shown_lines(file.diff)
     first, last = shown[lines[0]], shown[lines[-1]]
@@ -61,7 +61,7 @@ def _numbers(line: ShownLine) -> dict[str, int]:
     return {"new_line": line.new} | ({} if line.is_added else {"old_line": line.old})
 
 
-def _range_end(line: ShownLine, file: FileDiff) -> dict[str, object]:
+def _range_end(line: ShownLine, file: FilePatch) -> dict[str, object]:
     name = sha1(file.new_path.encode(), usedforsecurity=False).hexdigest()
     kind = "new" if line.is_added else "old"
     return {"line_code": f"{name}_{line.old}_{line.new}", "type": kind, **_numbers(line)}

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from msgspec import Struct
 
 from reviewlint.core.errors import UserError
-from reviewlint.forge.gitlab.diff_notes import DiffVersion, FileDiff, body_of, position_of
+from reviewlint.forge.gitlab.diff_notes import DiffVersion, FilePatch, body_of, position_of
 from reviewlint.forge.gitlab.quick_actions import disarmed
 from reviewlint.forge.gitlab.rest import GitLabClient
 from reviewlint.forge.patches import shows_all
@@ -140,9 +140,9 @@ class MergeRequest:
         except NotFound:
             return 0
 
-    def _diffs(self, paths: Collection[str]) -> dict[str, FileDiff]:
+    def _diffs(self, paths: Collection[str]) -> dict[str, FilePatch]:
         files = {}
-        for file in self._client.read_all(f"{self._path}/diffs", FileDiff, _DIFFS_PER_PAGE):
+        for file in self._client.read_all(f"{self._path}/diffs", FilePatch, _DIFFS_PER_PAGE):
             if file.new_path in paths:
                 files[file.new_path] = file
             if len(files) == len(paths):

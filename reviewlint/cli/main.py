@@ -20,6 +20,7 @@ _SECTIONS = {
     "For editors and shells": ("schema", "completion"),
 }
 COMMANDS = (*(name for names in _SECTIONS.values() for name in names), "action", "agent")
+_ON_REPORTS = ("report", "compare", "merge", "verify", "publish")
 _EXAMPLES = """\b
 Examples:
   reviewlint init                           # choose an engine
@@ -34,7 +35,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"reviewlint.cli.commands.{cmd_name}").command
+        module = f"reports.{cmd_name}" if cmd_name in _ON_REPORTS else cmd_name
+        command: click.Command = import_module(f"reviewlint.cli.commands.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

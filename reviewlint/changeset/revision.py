@@ -26,6 +26,7 @@ class Revision:
         self._filter = file_filter
         self._recent_source = lru_cache(_SOURCES_KEPT)(self._source)
         self._small_sources: dict[str, SourceFile] = {}
+        self._offered: dict[str, str] = {}
         self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
         self._withholds = cache(self._read_withholds)
 
@@ -36,6 +37,10 @@ class Revision:
         if source and len(source.lines) <= _SMALL_LINES and path in self.files:
             self._small_sources[path] = source
         return source
+
+    def offer(self, path: str, text: str) -> None:
+        """The text of a changed file that is about to be asked for, which spares asking git."""
+        self._offered = {path: text}
 
     def version(self, blob: Blob | None) -> Version:
         return Version(self.change.workspace, blob)
@@ -91,7 +96,8 @@ class Revision:
             return None
         removes = any(edit.old_count for edit in change.edits)
         old = self.version(change.old if removes else None)
-        return masked_source(change, self.version(change.new).text, old.text)
+        new = self._offered.get(path) or self.version(change.new).text
+        return masked_source(change, new, old.text)
 
 
 def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:

@@ -14,6 +14,8 @@ from reviewlint.core.errors import UserError
 from reviewlint.forge.protocol import Forge
 
 _MERGE_REQUEST = "CI_MERGE_REQUEST_IID"
+# The options that say what to review.
+_SELECTORS = ("staged", "commit", "from_rev", "worktree", "resume")
 
 repository_options = combined(
     click.option(
@@ -25,8 +27,8 @@ repository_options = combined(
 )
 
 
-def in_merge_request_pipeline(environment: Environment) -> bool:
-    return bool(environment.get(_MERGE_REQUEST))
+def implies_merge_request(environment: Environment, options: Mapping[str, Any]) -> bool:
+    return bool(environment.get(_MERGE_REQUEST)) and not any(map(options.get, _SELECTORS))
 
 
 def gitlab_token(environment: Environment) -> str:

@@ -49,10 +49,11 @@ class StaticStage:
         """Each file's path, its findings, and why it fails if it does."""
         change, misread, notes = self._revision.change, [], {}
         by_path = {file.path: file for file in files}
-        for path, hits, failure, notes[path], is_misread in on_all_cores(
+        for path, text, hits, failure, notes[path], is_misread in on_all_cores(
             self._searched, files, _LEAST_SHARE
         ):
             file = by_path[path]
+            self._revision.offer(path, text)
             misread += [path] * is_misread
             findings = [one for hit in hits for one in _findings(*hit, file, self._revision.source)]
             if not change.head and any(
@@ -69,7 +70,7 @@ class StaticStage:
 
     def _searched(
         self, files: Sequence[ChangedFile]
-    ) -> Iterator[tuple[str, list[_Hits], str, list[str], bool]]:
+    ) -> Iterator[tuple[str, str, list[_Hits], str, list[str], bool]]:
         blobs = [file.change.new if _gains_lines(file) else None for file in files]
         names, workspace = RuleNames(self._rules), self._revision.change.workspace
         for file, version in zip(files, read_ahead(workspace, blobs), strict=True):
@@ -78,7 +79,8 @@ class StaticStage:
             except StaticFailure as error:
                 hits, failure = [], str(error)
             notes = list(notes_on_suppressions(file, version, names))
-            yield file.path, hits, failure, notes, may_be_misread(file, version)
+            text = version.text if hits else ""
+            yield file.path, text, hits, failure, notes, may_be_misread(file, version)
 
 
 def _gains_lines(file: ChangedFile) -> bool:

@@ -162,3 +162,8 @@ def test_init_writes_a_pipeline_only_where_there_is_none(run, repo, forge):
     pipeline.write_text("test:\n  script: make\n")
     assert "under `include:`" in run("init", "--gitlab", *SOURCE).out
     assert pipeline.read_text() == "test:\n  script: make\n"
+
+
+def test_preview_shows_the_merge_request_too(run, repo, start_job):
+    repo.commit(FLAWED)
+    assert "run.py" in run("preview", **start_job()).out

@@ -10,14 +10,11 @@ from reviewlint.cli.options import change_options, detach_options
 from reviewlint.cli.pull_requests import (
     connect,
     gitlab_token,
-    in_merge_request_pipeline,
+    implies_merge_request,
     repository_options,
 )
 from reviewlint.cli.running import change_request, run_request
 from reviewlint.core.environment import Environment
-
-# The options that say what to review.
-_SELECTORS = ("staged", "commit", "from_rev", "worktree", "resume")
 
 
 @click.command(
@@ -46,7 +43,7 @@ def command(**options: Any) -> int:
     """
     request = change_request(environment := Environment.of_process(), options)
     reads_replies = bool(options["pr"])
-    if in_merge_request_pipeline(environment) and not any(map(options.get, _SELECTORS)):
+    if implies_merge_request(environment, options):
         from reviewlint.action.gitlab_job import for_merge_request
 
         request = for_merge_request(request)

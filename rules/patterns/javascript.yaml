@@ -32,7 +32,7 @@ rules:
           - kind: binary_expression
             all:
               - has: {field: operator, regex: ^\+$}
-              - not: {regex: '(?s)(?:\+.*?){64}'}
+              - not: {regex: '(?:\+[\s\S]*?){64}'}
               - has: {matches: unquoted}
     examples:
       match:

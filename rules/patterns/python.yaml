@@ -57,7 +57,7 @@ rules:
           - matches: unquoted
       # Recursion over a chain of thousands of operators would overflow the stack.
       shallow:
-        not: {regex: '(?s)(?:[+%({\[].*?){64}'}
+        not: {regex: '(?:[+%({\[][\s\S]*?){64}'}
         regex: .
       formatting:
         kind: call

@@ -18,7 +18,6 @@ pytestmark = pytest.mark.linters
 
 TOOLS = CHECKOUT / ".tools" / "linters" / "bin"
 PLACEHOLDER = "OWNER/reviewlint@REF"
-(SHARDS,) = recipes("ci.md")
 
 
 def lint(tool, *args, cwd=CHECKOUT):
@@ -30,8 +29,7 @@ def write_workflows(repo, uses):
     texts = [
         *(starter_workflow(engine, None, PLACEHOLDER) for engine in (BUILTIN, *ENGINES)),
         starter_workflow("openai", "vendor/model:8b", PLACEHOLDER),
-        *recipes("github.md"),
-        SHARDS,
+        *recipes("ci.md"),
         (CHECKOUT / ".github" / "workflows" / "ci.yml").read_text(),
     ]
     files = {

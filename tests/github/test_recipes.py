@@ -14,8 +14,9 @@ from tests.support.command import CHECKOUT
 from tests.support.repos import flawed, many_lines
 
 FLAWED = {"run.py": flawed("run", 9)}
-WORKFLOWS = [*recipes("github.md"), starter_workflow("anthropic", "a: b", "OWNER/reviewlint@REF")]
-(SHARDS,) = map(parsed, recipes("ci.md"))
+*ACTION_RECIPES, SHARDS_RECIPE = recipes("ci.md")
+WORKFLOWS = [*ACTION_RECIPES, starter_workflow("anthropic", "a: b", "OWNER/reviewlint@REF")]
+SHARDS = parsed(SHARDS_RECIPE)
 
 
 def shell(script, cwd, env):
@@ -39,7 +40,7 @@ def test_a_workflow_reviews_and_comments(action, hub, repo, model, text):
 
 
 def test_the_docs_list_every_input_and_output():
-    rows = re.findall(r"(?m)^\| (`.*?) \|", (CHECKOUT / "docs" / "github.md").read_text())
+    rows = re.findall(r"(?m)^\| (`.*?) \|", (CHECKOUT / "docs" / "ci.md").read_text())
     assert set(re.findall(r"`([\w-]+)`", "".join(rows))) >= {*ACTION["inputs"], *ACTION["outputs"]}
 
 

@@ -1,4 +1,4 @@
-"""reviewlint for Python programs. docs/python.md describes it."""
+"""reviewlint for Python programs. docs/reports.md describes it."""
 
 import os
 from collections.abc import Mapping, Sequence

@@ -131,7 +131,7 @@ def test_every_setting_that_shapes_a_review_is_a_keyword():
 
 
 def test_the_example_in_the_manual_runs(repo):
-    example = (CHECKOUT / "docs/python.md").read_text().split("```python\n")[1].split("```")[0]
+    example = (CHECKOUT / "docs/reports.md").read_text().split("```python\n")[1].split("```")[0]
     repo.git("switch", "-qc", "topic")
     repo.commit({"app.py": flawed("app", 8)})
     done = subprocess.run([sys.executable, "-c", example], cwd=repo.root, capture_output=True)

@@ -16,10 +16,11 @@ README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-def test_the_readme_shows_what_the_demo_prints(monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
+def test_the_readme_opens_with_a_demo_that_needs_no_key():
+    opening = README.partition("\n## ")[0]
+    assert "make demo" in opening and "make test" in opening
     printed = subprocess.check_output([sys.executable, "examples/demo.py"], cwd=CHECKOUT, text=True)
-    assert printed.partition("\nExit code 1")[0] in README
+    assert "Failed with 2 findings, 1 blocking" in printed and "no model ran" in printed
 
 
 def test_the_rule_reference_is_current():

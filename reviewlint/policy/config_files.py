@@ -21,6 +21,8 @@ _OUR_TABLE = rf"(?im)^[ \t]*(?:\[[ \t]*(?:tools?[.:])?{_OUR_NAME}[ \t]*[].]|tool
 _OUR_KEY = rf"(?im)^(?:rules|disable|{'|'.join(Settings.__struct_fields__)})[ \t]*[=:]".replace(
     "_", "[-_]"
 )
+# A CI job that is named after us has keys like ours, such as `concurrency` and `include`.
+_PIPELINE_KEY = r"(?m)^(?:jobs|steps|stages|[ \t]+script):"
 
 
 def config_files(tree: Tree, directory: str) -> Iterator[str]:
@@ -33,8 +35,8 @@ def config_files(tree: Tree, directory: str) -> Iterator[str]:
             yield from [path] if our_part(text_of(tree, path)) else []
         elif name.startswith("."):
             yield from [path] if text_of(tree, path).strip() else []
-        elif re.search(_OUR_KEY, text_of(tree, path)):  # unlike a workflow or a report
-            yield path
+        elif re.search(_OUR_KEY, text := text_of(tree, path)):  # unlike a report
+            yield from [] if re.search(_PIPELINE_KEY, text) else [path]
 
 
 def config_files_in(tree: Tree, own_directory: str) -> Iterator[str]:

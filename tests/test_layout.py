@@ -79,7 +79,7 @@ def test_no_folder_holds_more_than_twenty_modules():
 
 def test_no_two_modules_or_public_classes_share_a_name():
     """A command's module is named after the command."""
-    modules = [file.stem for file in MODULES if file.parent.name != "commands"]
+    modules = [file.stem for file in MODULES if "commands" not in file.parts]
     classes = [
         name for file in MODULES for name in re.findall(r"(?m)^class ([A-Z]\w*)", file.read_text())
     ]

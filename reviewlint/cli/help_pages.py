@@ -9,7 +9,7 @@ _OPTIONS = {
     "Who reviews": "engine model effort reasoning_effort base_url api_key_env api_key_command "
     "headers command",
     "What blocks": "fail_on baseline require_model allow_incomplete new_suppressions config_from "
-    "no_filter pr",
+    "no_filter pr forge repo",
     "Output": "format output also audience language preview detach",
     "What the model is told": "background background_file plan profile rule conventions "
     "convention_tokens sarif_in",

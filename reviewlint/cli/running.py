@@ -1,6 +1,7 @@
 """From a reviewing command's options to its exit code."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from reviewlint import api
@@ -8,8 +9,12 @@ from reviewlint.cli.exit_codes import INTERRUPTED, exit_code_of
 from reviewlint.cli.options import settings_among
 from reviewlint.cli.output import output_files, write_report
 from reviewlint.cli.progress import progress_line
+from reviewlint.cli.terminal import warn
 from reviewlint.core.environment import Environment
+from reviewlint.core.errors import UserError
+from reviewlint.core.known import DISMISSALS_FILE
 from reviewlint.core.report import Report, Selection
+from reviewlint.core.text import named_files
 from reviewlint.findings.handles import is_handle
 from reviewlint.git.repository import Project, find_project
 from reviewlint.report.store import LAST, ReportStore
@@ -24,7 +29,12 @@ def report_and_handles(project: Project, words: Sequence[str]) -> tuple[Report, 
     """The words may start with a report. If they do not, the last one is meant."""
     first = words[0] if words else LAST
     is_named = not is_handle(first) or project.environment.path(first).is_file()
-    return ReportStore(project).load(first if is_named else LAST), words[is_named:]
+    try:
+        return ReportStore(project).load(first if is_named else LAST), words[is_named:]
+    except UserError as error:
+        if not is_named or first == LAST:
+            raise
+        raise UserError(f"{error} Name a finding by its handle, or as PATH:LINE.") from None
 
 
 def request_from(project: Project, selection: Selection, options: dict[str, Any]) -> ReviewRequest:
@@ -55,4 +65,16 @@ def run_request(request: ReviewRequest, options: dict[str, Any]) -> int:
     with progress_line() as progress:
         plan, report = api.review(request, progress)
     write_report(report, plan.settings.format, plan.settings.audience, options)
+    if request.selection.mode == "staged" and any(finding.gates for finding in report.findings):
+        _remind_to_stage(request.project, report)
     return INTERRUPTED if report.halted else exit_code_of(report)
+
+
+def _remind_to_stage(project: Project, report: Report) -> None:
+    """A fix or a dismissal that is only on disk leaves the commit blocked, which puzzles people."""
+    blocked = {finding.path for finding in report.findings if finding.gates and finding.path}
+    unstaged = []
+    with suppress(UserError, OSError):  # a file that cannot be read changes no verdict
+        unstaged = project.require_repository().unstaged_among([DISMISSALS_FILE, *sorted(blocked)])
+    if unstaged:
+        warn(f"note: Unstaged edits to {named_files(unstaged)} do not count. `git add` them.")

@@ -9,6 +9,8 @@ from msgspec import Struct
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import GitError, UserError
 from reviewlint.core.text import decode
+from reviewlint.core.tree import DiskTree
+from reviewlint.git.objects import is_content_of
 from reviewlint.git.process import Git, path_text, text_records
 
 
@@ -44,6 +46,16 @@ class Repository(Struct, frozen=True):
         """Tracked or not, unless ignored."""
         listing = self.git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard", glob)
         return text_records(listing)
+
+    def unstaged_among(self, paths: Iterable[str]) -> list[str]:
+        """Unlike `git status`, this runs no filter."""
+        entries = (entry.partition("\t") for entry in text_records(self.git.run("ls-files", "-sz")))
+        staged, disk = {path: about.split()[1] for about, _, path in entries}, DiskTree(self.root)
+        return [
+            path
+            for path in paths
+            if (data := disk.read(path)) and not is_content_of(staged.get(path, ""), data)
+        ]
 
     def tracks_anything_at(self, directory: Path) -> bool:
         """Whether the index holds a file below `directory`, or a link or submodule above it."""

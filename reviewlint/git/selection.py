@@ -118,6 +118,7 @@ class Change:
         if unseen and must_exist:
             raise UserError(
                 f"{min(unseen)} names no file in the version under review. "
-                "Check its spelling, and that it is not ignored by git."
+                "Check its spelling, and that it is not ignored by git. To review a commit or a "
+                "branch, use --commit or --from."
             )
         return files

@@ -1,6 +1,8 @@
 """Add the commit hook in the way of whatever manages this repository's hooks."""
 
 import re
+import shlex
+import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +29,8 @@ _PLAIN_HOOK = f"""\
 #!/bin/sh
 # pre-commit and prek rename this file when they take over, and then run reviewlint themselves.
 case "$0" in *.legacy) exit 0 ;; esac
+# An editor's git may not have your shell's PATH.
+PATH="$PATH":{shlex.quote(sysconfig.get_path("scripts"))}
 exec {_COMMAND}
 """
 
@@ -50,12 +54,10 @@ def add_hook(repository: Repository, origin: Callable[[], tuple[str, str]]) -> l
     if scope:
         return [_add_to_script(directory / "pre-commit", root)]
     done = _add_to_runner(root, *origin())
-    if has_runner:
-        return [done]
     if (directory / "pre-commit").exists():
-        return [done, _add_to_script(directory / "pre-commit", root)]
+        return [done] if has_runner else [done, _add_to_script(directory / "pre-commit", root)]
     _write_script(directory / "pre-commit", _PLAIN_HOOK)
-    return [done, "Until then, a plain git hook reviews the commits of this clone."]
+    return [done, "Until pre-commit or prek takes over, a plain git hook reviews this clone."]
 
 
 def _add_to_runner(root: Path, repo: str, rev: str) -> str:

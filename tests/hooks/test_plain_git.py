@@ -1,5 +1,7 @@
 """Real commits and pushes, with no runner in between."""
 
+import os
+import shutil
 import subprocess
 
 import pytest
@@ -117,3 +119,31 @@ def test_a_runners_config_is_read_as_the_runner_reads_it(repo, run):
     repo.commit({".pre-commit-config.yaml": "exclude: nothing\nexclude: ^a\nrepos: []\n"})
     repo.stage({"a.py": flawed("a", 9), "b.py": "b = 1\n"})
     assert run.json("hook", env={"PRE_COMMIT": "1"}).files["a.py"] == "excluded"
+
+
+def test_a_teammates_clone_is_gated_whatever_is_on_its_path(repo, run, git):
+    assert run("init", "--hook").code == 0
+    (repo.root / ".git/hooks/pre-commit").unlink()
+    assert "a plain git hook" in run("init", "--hook").out
+    run.env["PATH"] = os.path.dirname(shutil.which("git"))
+    repo.stage({"a.py": flawed("a", 9)})
+    assert not git("commit", "-qm", "Bad")
+    repo.stage({"a.py": clean("a", 9)})
+    assert git("commit", "-qm", "Good")
+
+
+def test_a_fix_or_a_dismissal_that_is_not_staged_is_pointed_out(repo, run):
+    repo.stage({"a.py": flawed("a", 9)})
+    repo.write({"other.py": "a = 1\n"})
+    assert "Unstaged" not in run("hook").err
+    assert run("dismiss", "a.py:9", "--reason", "Safe here").code == 0
+    repo.write({"a.py": clean("a", 9)})
+    result = run("hook")
+    assert result.code == 1
+    assert "Unstaged edits to .reviewlint/dismissed.toml, a.py do not count" in result.err
+
+
+@pytest.mark.parametrize("option", ["--action", "--gitlab", "--skill", "--agent=codex"])
+def test_what_init_writes_passes_the_hook(repo, run, git, option):
+    assert run("init", "--hook", option).code == 0
+    assert git("add", ".") and git("commit", "-qm", "Review with reviewlint")

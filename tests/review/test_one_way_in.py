@@ -18,9 +18,9 @@ def test_a_subscriber_learns_of_the_plan_each_file_and_each_group(repo, run, mod
     request = make_request(*change_target(Environment(repo.root, run.env), ()))
     plan, report = api.review(request, events.append)
     assert isinstance(events[0], Started) and events[0].plan is plan
-    assert [len(e.findings) for e in events if isinstance(e, FileChecked)] == [1, 0]
+    assert [e.done for e in events if isinstance(e, FileChecked)] == [1, 2]
     (group,) = (event for event in events if isinstance(event, GroupFinished))
-    assert (group.done, group.total, group.findings[0].start_line) == (1, 1, 1)
+    assert (group.done, group.total, [one.start_line for one in group.blocking]) == (1, 1, [1])
     assert len(report.findings) == 2
     with pytest.raises(AttributeError):
         plan.groups = ()

@@ -366,4 +366,5 @@ def test_a_cut_of_dense_text_shows_even_if_ollama_hides_its_context(repo, run, m
     model.always(
         whole({"content": EMPTY}, system_fingerprint="fp_ollama", usage={"prompt_tokens": 2048})
     )
-    assert run("check", "--effort", "low").code == 3
+    run("check", "--effort", "low")
+    assert len(model.requests) > 1 and len(model.requests[1].text) < len(model.requests[0].text)

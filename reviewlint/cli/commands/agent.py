@@ -59,7 +59,10 @@ def command(step: str, agent: str, conversation: str, **options: Any) -> int:
 
 
 def _word(step: str, agent: str, environment: Environment, settings: dict[str, Any]) -> Word:
-    given = msgspec.json.decode(sys.stdin.buffer.read(), type=HookInput)
+    try:
+        given = msgspec.json.decode(sys.stdin.buffer.read(), type=HookInput)
+    except msgspec.DecodeError as error:
+        raise UserError(f"standard input is not the JSON of an agent's hook ({error}).") from None
     conversation = given.session_id or given.conversation_id
     # The agent may have moved out of the repository in which it started.
     places = (given.cwd, *given.workspace_roots, *map(environment.get, _PROJECT_VARIABLES), ".")

@@ -19,7 +19,7 @@ from reviewlint.report.summary import place_of
 
 
 @click.command("fix")
-@click.argument("words", nargs=-1, required=True, metavar="[REPORT] [FINDING]...")
+@click.argument("words", nargs=-1, metavar="[REPORT] [FINDING]...")
 @click.option("--only", multiple=True, metavar="FINDING", help="The same as an argument.")
 @click.option("--diff", is_flag=True, help="Show the fixes, and change nothing.")
 def command(words: tuple[str, ...], only: tuple[str, ...], diff: bool) -> int:
@@ -28,6 +28,8 @@ def command(words: tuple[str, ...], only: tuple[str, ...], diff: bool) -> int:
     A FINDING is a handle or PATH:LINE, in the last report unless you name another. `fix last`
     applies all. Exits 1 if a fix had to be skipped.
     """
+    if not words:
+        raise click.UsageError("Name a finding, or run `reviewlint fix last` to apply every fix.")
     loaded, handles = report_and_handles(project := here(), words)
     root = project_of(loaded, project, must_be_here=True).root
     named = (*handles, *only)

@@ -8,6 +8,7 @@ from typing import ClassVar
 from msgspec import Struct
 
 from reviewlint.engines.base import Failure, Reply, Request
+from reviewlint.engines.diagnosis import classify
 from reviewlint.engines.programs.cli_engine import Ask, CliEngine
 from reviewlint.engines.programs.json_lines import last_event
 from reviewlint.engines.programs.launching import Output
@@ -104,7 +105,8 @@ class Gemini(CliEngine):
 
     def read(self, output: Output) -> Reply | None:
         if output.exit_code is None and (notice := re.search(_RETRY_NOTICE, output.stderr)):
-            raise self.error(notice[0], Failure.OUTAGE)
+            is_limited = classify(notice[0]) is Failure.RATE_LIMIT
+            raise self.error(notice[0], Failure.RATE_LIMIT if is_limited else Failure.OUTAGE)
         result = last_event(output.stdout, _Result) or last_event(output.stderr, _Result)
         if result is None:
             return None

@@ -21,7 +21,7 @@ def change(repo):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_random_model_faults_never_pass_an_unreviewed_line(seed):
-    assert soak_once(seed) in (0, 1, 3)
+    assert set(soak_once(seed)) <= {0, 1, 3}
 
 
 @pytest.mark.usefixtures("change")

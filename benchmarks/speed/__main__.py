@@ -8,7 +8,7 @@ from benchmarks.speed.tools import install_reviewlint
 
 SECTIONS = {
     "preview": against_ocr.previews,
-    "review": against_ocr.reviews,
+    "review": lambda: against_ocr.reviews(arguments.repeats),
     "edits": alone.edits,
     "startup": alone.startup,
     "scan": alone.scan,
@@ -27,13 +27,12 @@ parser.add_argument(
     default=[],
     help="instead, compare the tools on a repository of your own, from its tag `old` to `new`",
 )
+parser.add_argument("--repeats", type=int, default=3, help="runs of each review (default: 3)")
 arguments = parser.parse_args()
 if unknown := set(arguments.sections) - SECTIONS.keys():
     parser.error(f"unknown section: {', '.join(unknown)}")
 install_reviewlint()
 print("| Measure | reviewlint | Against | Ratio | Target |\n|---|--:|--:|--:|--:|")
-for repository in arguments.repository:
-    against_ocr.compare_previews(repository.name, repository, None, 3)
-    against_ocr.compare_reviews(repository.name, repository, (None,) * 3)
+against_ocr.repositories(arguments.repository, arguments.repeats)
 for section in arguments.sections or ([] if arguments.repository else SECTIONS):
     SECTIONS[section]()

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -61,6 +62,8 @@ def edits() -> None:
         paths = [
             f["path"] for f in json.loads(check().output)["files"] if f["status"] == "reviewed"
         ]
+        memory = repository / ".git/reviewlint"
+        after_first = shutil.copytree(memory, Path(scratch, "memory"))
         present = [path for path in paths if (repository / path).exists()]
         for number, path in enumerate(rng.sample(present, _EDITS)):
             file = repository / path
@@ -78,6 +81,11 @@ def edits() -> None:
             reading = meter.reset()
             check()
             costs.append(reading.tokens)
+            if number % 3 < 2 and not any(added[-1].decode() in sent for sent in reading.prompts):
+                sys.exit(f"The edit of {path} was not sent.")
+            # Otherwise a later run would remember this edit, and review its undoing.
+            shutil.rmtree(memory)
+            shutil.copytree(after_first, memory)
             git(repository, "reset", "-q", "--hard", "new")
     row("Tokens after one edit of large, median", median(costs), first.tokens, None, "")
     row("The same, 95th percentile", sorted(costs)[_EDITS * 95 // 100 - 1], first.tokens, 0.1, "")
@@ -111,7 +119,7 @@ def scan() -> None:
         (SEMGREP, "scan", "--config", HOME / "semgrep-rules.json", *offline, "--exclude", "*.po"),
     )
     ours, theirs = side_by_side(3, *(partial(timed, command, repository) for command in commands))
-    row(f"`scan` of Django, beside semgrep with {len(rules)} rules", ours, theirs, 0.2, " s")
+    row(f"`scan` of Django, beside semgrep with {len(rules)} rules", ours, theirs, 0.12, " s")
 
 
 def growth() -> None:

@@ -9,6 +9,7 @@ from benchmarks.speed.tools import REVIEWLINT, row, timed
 from benchmarks.speed.workloads import git
 
 _FORMATS = ("text", "json", "sarif", "github", "markdown", "gitlab")
+_FIRST_RELEASE_SECONDS = 20
 _DEFECT = '    os.system(f"ls {{name}} {}")'
 
 
@@ -17,6 +18,9 @@ def commands() -> None:
         large, small = (_time_all(findings, per_file) for findings in (10_000, 1000))
         for label in large:
             row(f"{label}, {shape}", large[label], small[label], None, " s")
+        if per_file == 1:
+            label = "`check` of 10,000 files with a pattern hit each, against 0.1.0"
+            row(label, large["`check`"], _FIRST_RELEASE_SECONDS, 0.25, " s")
 
 
 def _time_all(findings: int, per_file: int) -> dict[str, float]:

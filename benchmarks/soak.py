@@ -9,6 +9,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -62,25 +63,19 @@ def broken_streams(api: str) -> list[Http]:
     _, _, speak, closing_events = APIS[api]
     _, events = speak(CLEAN, None, 1000)
     unfinished = events[:-closing_events]
-    endings = [
-        ending
-        for error in (_OVERLOADED, _LIMITED)
-        for ending in {
-            "chat": [
-                [{"error": error}, "[DONE]"],
-                [{"choices": [{"delta": {}, "finish_reason": "error"}]}, "[DONE]"],
-                [{"error": error}, *events[-closing_events:]],
-            ],
-            "responses": [
-                [{**error, "type": "error"}],
-                [{"type": "response.failed", "response": {"status": "failed", "error": error}}],
-            ],
-            "messages": [[{"type": "error", "error": error}]],
-        }[api]
-    ]
+    endings: list[list[object]] = [['{"cut']]
+    for error in (_OVERLOADED, _LIMITED):
+        if api == "chat":
+            endings += [[{"error": error}, "[DONE]"], [{"error": error}, *events[-closing_events:]]]
+            endings += [[{"choices": [{"delta": {}, "finish_reason": "error"}]}, "[DONE]"]]
+        elif api == "responses":
+            failed = {"type": "response.failed", "response": {"status": "failed", "error": error}}
+            endings += [[{**error, "type": "error"}], [failed]]
+        else:
+            endings += [[{"type": "error", "error": error}]]
     return [
         *(streamed(*unfinished[:length]) for length in range(len(unfinished) + 1)),
-        *(streamed(*unfinished, *ending) for ending in [*endings, ['{"cut']]),
+        *(streamed(*unfinished, *ending) for ending in endings),
     ]
 
 
@@ -118,7 +113,7 @@ class Script:
     def __init__(self, seed: int, api: str) -> None:
         self._seed = seed
         self._attempts: Counter[str] = Counter()
-        self.kinds = [FAULTS, broken_streams(api), RATE_LIMITS]
+        self.kinds: list[Sequence[object]] = [FAULTS, broken_streams(api), RATE_LIMITS]
         self.faulty, self.fault_rate = self.kinds, 0.0
         self.answered: set[str] = set()
 

@@ -28,7 +28,7 @@ parser.add_argument(
     help="instead, compare the tools on a repository of your own, from its tag `old` to `new`",
 )
 parser.add_argument("--repeats", type=int, default=3, help="runs of each review (default: 3)")
-arguments = parser.parse_args()
+arguments: argparse.Namespace = parser.parse_args()
 if unknown := set(arguments.sections) - SECTIONS.keys():
     parser.error(f"unknown section: {', '.join(unknown)}")
 install_reviewlint()

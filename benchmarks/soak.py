@@ -40,7 +40,7 @@ NOW = {"Retry-After": 0}
 FAULTS = [
     *(CUT, DROP, HANG, TRICKLE, "Looks fine.", "", "{}", '{"findings": [{"content"', "\0\ud800"),
     *({"findings": "none"}, {"findings": [None]}, {"findings": [finding(severity=3)]}),
-    *(Say(CLEAN, stop="length"), Say(CLEAN, stop="refusal")),
+    Say(CLEAN, stop="length"),
     *(Http(status, headers=NOW) for status in (400, 401, 404, 408, 413, 429, 500, 502, 529)),
     *(Http(200, body) for body in (b"\xff\xfe<", [], {"choices": [{}]}, {"error": "oops"})),
 ]
@@ -113,7 +113,8 @@ class Script:
     def __init__(self, seed: int, api: str) -> None:
         self._seed = seed
         self._attempts: Counter[str] = Counter()
-        self.kinds: list[Sequence[object]] = [FAULTS, broken_streams(api), RATE_LIMITS]
+        refusal = Say(CLEAN, stop="content_filter" if api == "chat" else "refusal")
+        self.kinds: list[Sequence[object]] = [[*FAULTS, refusal], broken_streams(api), RATE_LIMITS]
         self.faulty, self.fault_rate = self.kinds, 0.0
         self.answered: set[str] = set()
 

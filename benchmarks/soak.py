@@ -40,7 +40,7 @@ NOW = {"Retry-After": 0}
 FAULTS = [
     *(CUT, DROP, HANG, TRICKLE, "Looks fine.", "", "{}", '{"findings": [{"content"', "\0\ud800"),
     *({"findings": "none"}, {"findings": [None]}, {"findings": [finding(severity=3)]}),
-    Say(CLEAN, stop="length"),
+    *(Say(CLEAN, stop=stop) for stop in ("length", "refusal")),
     *(Http(status, headers=NOW) for status in (400, 401, 404, 408, 413, 429, 500, 502, 529)),
     *(Http(200, body) for body in (b"\xff\xfe<", [], {"choices": [{}]}, {"error": "oops"})),
 ]

@@ -18,6 +18,7 @@ from reviewlint.context.mentions import Use, find_lines, find_references
 from reviewlint.context.sweep import Sweep, compiled
 from reviewlint.core.errors import UserError
 from reviewlint.core.globs import matches
+from reviewlint.core.secrets.shapes import MASK
 from reviewlint.core.source import QUOTED_LINE_LENGTH, SourceFile
 from reviewlint.core.text import as_data, count, estimate_tokens, one_line, shown_path
 from reviewlint.syntax.outline import outline
@@ -86,6 +87,8 @@ class Finder:
     def _answer(self, lookup: Lookup, tokens: int, until: float) -> str:
         if lookup.old and not self._revision.change.base:
             return "There is no old version."
+        if MASK in (lookup.query or ""):
+            return "Not searched, since the query looks like a secret. Ask for a shorter part."
         try:
             paths = self._narrowed(lookup)
         except UserError:

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.model import Http, finding, lookup
 from tests.support.repos import many_lines
+from tests.support.secrets import TOKEN
 
 STEPS = "".join(f"    step_{n}()\n" for n in range(12))
 APP = f"def charge(order):\n{STEPS}    order.state = 'paid'\n    return order.total\n"
@@ -208,3 +209,11 @@ def test_lookups_past_the_limit_are_not_dropped_in_silence(run, model):
     run("check")
     assert model.requests[1].messages[-1].count("Too much was asked at once") == 1
     assert model.requests[1].messages[-1].endswith("You may look things up 2 more times.")
+
+
+def test_a_query_that_looks_like_a_secret_is_not_answered_with_other_lines(repo, run, model):
+    repo.commit({"other.py": "MAKES = 1\n"})
+    repo.write({"a.py": "a = 1\n"})
+    model.looks_up(lookup("search", TOKEN))
+    run("check")
+    assert "Not searched, since" in model.everything_sent and "MAKES" not in model.everything_sent

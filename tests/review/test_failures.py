@@ -36,6 +36,8 @@ def spread_over_groups(repo, groups):
         (CUT, 1, "token limit", False),
         (Say(EMPTY, stop="length"), 1, "token limit", False),
         (Say(EMPTY, stop="content_filter"), 1, "refused", False),
+        (Say(EMPTY, stop="refusal"), 1, "refused", False),
+        (Say(EMPTY, stop="SAFETY"), 1, "refused", False),
         (Http(200, b"<html>"), 2, "no reply of this API", False),
         (Http(200, {"choices": []}), 2, "no reply of this API", False),
         (Http(200, b" " * 5_000_000), 1, "over the limit", False),

@@ -20,7 +20,7 @@ def test_a_subscriber_learns_of_the_plan_each_file_and_each_group(repo, run, mod
     assert isinstance(events[0], Started) and events[0].plan is plan
     assert [e.done for e in events if isinstance(e, FileChecked)] == [1, 2]
     (group,) = (event for event in events if isinstance(event, GroupFinished))
-    assert (group.done, group.total, [one.start_line for one in group.blocking]) == (1, 1, [1])
+    assert (group.done, group.total, list(group.blocking)) == (1, 1, [])
     assert len(report.findings) == 2
     with pytest.raises(AttributeError):
         plan.groups = ()

@@ -56,12 +56,13 @@ def reply_in(answer: Json) -> Reply:
         token_count(usage, "prompt_tokens_details", "cached_tokens"),
         written_tokens=token_count(usage, "prompt_tokens_details", "cache_write_tokens"),
     )
-    stop, refusal = choice.get("finish_reason"), choice["message"].get("refusal")
+    # Gateways pass on the reasons of the provider behind them.
+    stop, refusal = str(choice.get("finish_reason")).lower(), choice["message"].get("refusal")
     if stop in ("length", "model_length", "max_tokens"):
         raise cut_short(reply)
-    if stop == "error":
+    if stop in ("error", "abort"):
         raise EngineError(Failure.OUTAGE, "the provider failed during the reply", spent=reply)
-    if stop == "content_filter" or refusal:
+    if stop in ("content_filter", "refusal", "safety", "recitation") or refusal:
         raise refused(refusal or "the provider's content filter stopped it", reply)
     return reply
 

@@ -1,7 +1,10 @@
-"""The one way in. The commands, the hooks, the Action and the Python API all call these."""
+"""The one way in. The commands, the hooks, the Action and the Python API all call these.
+
+Each imports its own machinery, since imports are most of a small run's time.
+"""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -9,15 +12,14 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.report import Finding, Report
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.git.selection import Change
-from reviewlint.llm.session import ModelSession
 from reviewlint.report.store import ReportStore
 from reviewlint.review.events import Subscriber
-from reviewlint.review.explaining import answer_about, notes_on_drift
 from reviewlint.review.materials import open_materials
-from reviewlint.review.pipeline import ReviewRun
 from reviewlint.review.planning import Plan, make_plan
-from reviewlint.review.preview import Preview, preview_of
 from reviewlint.review.request import ReviewRequest
+
+if TYPE_CHECKING:
+    from reviewlint.review.preview import Preview
 
 
 class Reviewed(NamedTuple):
@@ -29,6 +31,8 @@ def review(
     request: ReviewRequest, notify: Subscriber = lambda event: None, report_id: str | None = None
 ) -> Reviewed:
     """Review, and keep the report."""
+    from reviewlint.review.pipeline import ReviewRun
+
     report_id = report_id or ReportStore.new_id()
     with open_materials(request) as materials:
         _refuse_empty_checkout(materials.change)
@@ -42,7 +46,9 @@ def review(
     return Reviewed(plan, report)
 
 
-def preview(request: ReviewRequest) -> tuple[Plan, Preview]:
+def preview(request: ReviewRequest) -> tuple[Plan, "Preview"]:
+    from reviewlint.review.preview import preview_of
+
     with open_materials(request, previewing=True) as materials:
         plan = make_plan(request, materials, previewing=True)
         return plan, preview_of(plan, materials)
@@ -56,6 +62,9 @@ def explain(
     tell: Callable[[str], None],
 ) -> str:
     """Answer a question about a report. Raises EngineError."""
+    from reviewlint.llm.session import ModelSession
+    from reviewlint.review.explaining import answer_about, notes_on_drift
+
     with open_materials(request) as materials:
         settings = materials.policy.settings
         if settings.engine.lower() == BUILTIN:

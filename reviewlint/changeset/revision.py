@@ -1,7 +1,8 @@
 """The version under review, as later stages read it: filtered and masked."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
+from itertools import chain
 
 from reviewlint.changeset.filter import ChangedFile, Filter
 from reviewlint.changeset.skips import is_secret_file
@@ -12,7 +13,7 @@ from reviewlint.core.source import SourceFile
 from reviewlint.core.text import split_lines
 from reviewlint.git.selection import Change
 from reviewlint.git.trees import GitTree
-from reviewlint.git.versions import Version
+from reviewlint.git.versions import Version, read_ahead
 from reviewlint.syntax.embedded import readable
 
 _SOURCES_KEPT = 256
@@ -26,7 +27,7 @@ class Revision:
         self._filter = file_filter
         self._recent_source = lru_cache(_SOURCES_KEPT)(self._source)
         self._small_sources: dict[str, SourceFile] = {}
-        self._offered: dict[str, str] = {}
+        self._offered: dict[Blob | None, str] = {}
         self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
         self._withholds = cache(self._read_withholds)
 
@@ -38,9 +39,18 @@ class Revision:
             self._small_sources[path] = source
         return source
 
-    def offer(self, path: str, text: str) -> None:
-        """The text of a changed file that is about to be asked for, which spares asking git."""
-        self._offered = {path: text}
+    def offer(self, blob: Blob | None, text: str) -> None:
+        """The text of a file that is about to be asked for, which spares asking git."""
+        self._offered = {blob: text}
+
+    def read_in_turn(self, paths: Iterable[str]) -> Iterator[str]:
+        """Yields each changed file when its `source` needs no word from git, which reads ahead."""
+        changes = [self.files[path].change for path in paths]
+        pairs = [(change.new, _old_side(change)) for change in changes]
+        versions = read_ahead(self.change.workspace, list(chain(*pairs)))
+        for change, pair in zip(changes, pairs, strict=True):
+            self._offered = {blob: next(versions).text for blob in pair}
+            yield change.path
 
     def version(self, blob: Blob | None) -> Version:
         return Version(self.change.workspace, blob)
@@ -94,10 +104,12 @@ class Revision:
             change = FileChange(path, blob, blob)
         else:
             return None
-        removes = any(edit.old_count for edit in change.edits)
-        old = self.version(change.old if removes else None)
-        new = self._offered.get(path) or self.version(change.new).text
-        return masked_source(change, new, old.text)
+        sides = (change.new, _old_side(change))
+        return masked_source(change, *(self._offered.get(b) or self.version(b).text for b in sides))
+
+
+def _old_side(change: FileChange) -> Blob | None:
+    return change.old if any(edit.old_count for edit in change.edits) else None
 
 
 def masked_source(change: FileChange, new: str, old: str = "") -> SourceFile:

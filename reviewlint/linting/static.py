@@ -53,7 +53,7 @@ class StaticStage:
             self._searched, files, _LEAST_SHARE
         ):
             file = by_path[path]
-            self._revision.offer(path, text)
+            self._revision.offer(file.change.new, text)
             misread += [path] * is_misread
             findings = [one for hit in hits for one in _findings(*hit, file, self._revision.source)]
             if not change.head and any(

@@ -6,7 +6,6 @@ from collections import deque
 from heapq import heappop, heappush
 from itertools import count
 from math import inf
-from statistics import mean
 from typing import NamedTuple
 
 _FIRST_LIMIT = 16
@@ -118,9 +117,8 @@ class _QueueWatch:
             self._long_waits.append(wait)
         elif is_proved:
             # Behind a gateway, a model is just as slow when it has the line to itself.
-            self._doubts += (
-                1 if wait > 0.6 * mean(self._long_waits) else -(0 < self._doubts < _PROOF)
-            )
+            usual = sum(self._long_waits) / len(self._long_waits)
+            self._doubts += 1 if wait > 0.6 * usual else -(0 < self._doubts < _PROOF)
         else:
             self._long_waits.clear()
             self._served_at_once.append((sent, time.monotonic()))

@@ -84,7 +84,7 @@ class Memory:
 
     def prepare(self) -> None:
         """The slow part of `keep`, which can be done while the model is at work."""
-        for path in self._files:
+        for path in self._revision.read_in_turn(file.path for file in self.unread):
             self._bare_review(path)
 
     def keep(self, conclusions: Sequence[Conclusion]) -> None:

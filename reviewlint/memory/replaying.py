@@ -1,5 +1,6 @@
 """Replay reviewed edits on today's base. What then still differs is what nobody has read."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain
@@ -39,7 +40,9 @@ def base_lines(source: SourceFile) -> list[str]:
 
 
 def digest_of(lines: Sequence[str]) -> str:
-    return digest(len(lines), "\n".join(lines))
+    # `digest` would first escape the whole file.
+    text = "\n".join(lines).encode(errors="surrogatepass")
+    return digest(len(lines), hashlib.sha256(text).hexdigest())
 
 
 @per_source

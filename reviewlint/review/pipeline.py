@@ -1,6 +1,9 @@
 """Run a plan: the model's groups in the background, and the static rules meanwhile."""
 
+from __future__ import annotations
+
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,14 +15,14 @@ from reviewlint.linting.static import StaticStage
 from reviewlint.llm.asking import Asker
 from reviewlint.llm.session import ModelSession
 from reviewlint.review.assembly import Halted, Results, assemble, judged
-from reviewlint.review.design_routing import route_design
 from reviewlint.review.events import FileChecked, GroupFinished, Started, Subscriber, Waiting
 from reviewlint.review.materials import Materials
 from reviewlint.review.planning import Plan, notes_on_conventions
-from reviewlint.review.questions import Questions
-from reviewlint.review.reading import Reading
-from reviewlint.review.rounds import GroupOutcome
 from reviewlint.ruleset import builtin
+
+if TYPE_CHECKING:
+    from reviewlint.review.reading import Reading
+    from reviewlint.review.rounds import GroupOutcome
 
 # The static rules hold Python's lock, so they wait until the first requests are on their way.
 _HEAD_START_SECONDS = 0.3
@@ -39,7 +42,8 @@ class ReviewRun:
         with ModelSession(
             plan.settings, self._materials.change.workspace.project, started
         ) as models:
-            reading = self._reading(models)
+            profile = plan.manifest.profile
+            reading = self._reading(models, models.asker(), profile) if plan.has_model else None
             work = reading.work(plan.carried) if reading else []
             designer = self._designer(models)
             self._notify(Started(plan, lambda: self._report(models, "running")))
@@ -86,11 +90,14 @@ class ReviewRun:
         host = models.asker().engine.host if plan.has_model else None
         return assemble(plan, self._materials, results, models.ledger, host, halted)
 
-    def _reading(self, models: ModelSession) -> Reading | None:
-        plan, questions = self._plan, Questions(self._materials)
-        if not plan.has_model:
-            return None
-        return Reading(plan, questions, models, models.asker(), plan.manifest.profile)
+    def _reading(
+        self, models: ModelSession, asker: Asker, profile: str, method: str | None = None
+    ) -> Reading:
+        # A run without a model starts sooner for not importing these.
+        from reviewlint.review.questions import Questions
+        from reviewlint.review.reading import Reading
+
+        return Reading(self._plan, Questions(self._materials, method), models, asker, profile)
 
     def _designer(self, models: ModelSession) -> Asker | None:
         design = self._plan.settings.auto_design_review
@@ -101,10 +108,11 @@ class ReviewRun:
     def _route_design(self, models: ModelSession, designer: Asker | None) -> None:
         if not self._materials.routes_design:
             return
+        from reviewlint.review.design_routing import route_design
+
         self._results.design_review = routing = route_design(self._materials, models)
         if routing.counts["triggered"] and designer:
-            questions = Questions(self._materials, builtin.profile_text("design"))
-            reading = Reading(self._plan, questions, models, designer, "design")
+            reading = self._reading(models, designer, "design", builtin.profile_text("design"))
             self._reviews[reading] = [models.pool.submit(job) for job in reading.work(())]
         elif routing.counts["triggered"]:
             self._results.notes.append(

@@ -18,7 +18,6 @@ from reviewlint.policy.policy import Policy
 from reviewlint.report.summary import CONVENTIONS_CUT
 from reviewlint.review import carryover
 from reviewlint.review.materials import Materials
-from reviewlint.review.questions import Questions
 from reviewlint.review.request import ReviewRequest
 
 
@@ -61,6 +60,8 @@ def make_plan(request: ReviewRequest, materials: Materials, *, previewing: bool 
     done = {file.path for file in resumed.files if file.status == "reviewed"} if resumed else ()
 
     def groups_of(some: list[ChangedFile]) -> list[Group]:
+        from reviewlint.review.questions import Questions
+
         return Questions(materials).groups(file for file in some if file.path not in done)
 
     groups = groups_of(files) if materials.sends_code else []

@@ -10,7 +10,9 @@ from reviewlint.core.secrets.shapes import CONTEXT_LINES, Secret, is_template, l
 
 # Arguments are parted by spaces and continued lines, or are the items of a list.
 _GAP = r"(?:[\"']?,\s{0,60}+(?=[\"'])|[\"']?\r?\n {0,40}+- |(?: ++|\\\r?\n\t*+){1,4}+)"
-_ARGUMENTS = rf"(?:{_GAP}(?:\"[^\"\n]{{0,99}}+\"|[^\s,;|&]{{1,200}}+)){{0,16}}?{_GAP}[\"']?"
+# A quoted word would match both ways, and each one would double the time that a miss takes.
+_ARGUMENT = r"(?:(?!\"[^\"\s,;|&]*+\"[\s,])\"[^\"\n]{0,99}+\"|[^\s,;|&]{1,200}+)"
+_ARGUMENTS = rf"(?:{_GAP}{_ARGUMENT}){{0,16}}?{_GAP}[\"']?"
 _QUOTED = (
     r"(?P<quote>''(?=\w)|\\?[\"']|\$\$)"
     r"(?P<quoted>(?:''(?=\w)|(?!(?P=quote))[^\n]){3,200}+)(?P=quote)"

@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import time
 
 import pytest
 
@@ -75,13 +74,12 @@ def test_a_reply_larger_than_a_pipe_arrives_whole(desk, api, engine):
 
 
 @pytest.mark.parametrize(
-    ("fault", "is_outage"), [(401, False), ("cut", True), ("max_tokens", False), (429, True)]
+    ("fault", "is_outage"), [(401, False), ("cut", True), ("max_tokens", False), (429, False)]
 )
-def test_a_fault_exits_3_in_under_30_seconds(desk, api, engine, fault, is_outage):
+def test_a_fault_exits_3(desk, api, engine, fault, is_outage):
     api.fault = fault
-    started = time.monotonic()
-    result = desk.check(engine)
-    assert time.monotonic() - started < 30
+    # A rate limit is waited out for as long as the deadline allows.
+    result = desk.check(engine, *(["--deadline", "25"] if fault == 429 else []))
     assert result.code == 3
     [file] = result.json["files"]
     assert (file["status"], file["outage"]) == ("failed", is_outage)

@@ -8,8 +8,6 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
-_FIRST_LIMIT = 16
-_FIRST_LOCAL_LIMIT = 8
 # So many requests in a row must have stood in line, or failed to gain by going alone.
 _PROOF = 3
 _NOISE_SECONDS = 0.1
@@ -25,9 +23,8 @@ class Governor:
     """Concurrency halves on a rate limit, and grows by one with each success."""
 
     def __init__(self, most: int, *, is_chosen: bool, is_local: bool) -> None:
-        self._most = most
-        first = _FIRST_LOCAL_LIMIT if is_local else _FIRST_LIMIT
-        self.limit = most if is_chosen else min(most, first)
+        # A refusal is free and a queue loses no work, but a second wave takes a whole reply's time.
+        self.limit = self._most = most
         # A hosted model's waits vary too much to show a queue, and it has a 429 to say so.
         self._queue = _QueueWatch() if is_local and not is_chosen else None
         self._changed = threading.Condition()

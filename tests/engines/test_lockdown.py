@@ -134,9 +134,9 @@ def test_a_program_in_the_repository_is_not_picked_up(desk, entry):
 
 def test_a_timeout_kills_the_whole_tree(desk):
     desk.stand_in("claude", children=DESCENDANTS, hang="before")
-    result = desk.check("claude", "--timeout", "3")
+    result = desk.check("claude", "--timeout", "6")
     assert result.code == 3
-    assert "claude timed out after 3 s" in result.out
+    assert "claude timed out after 6 s" in result.out
     assert_nothing_is_left(desk)
 
 

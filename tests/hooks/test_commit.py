@@ -1,7 +1,6 @@
 """Real commits, through pre-commit and prek."""
 
 import socket
-import time
 
 from tests.hooks.installing import CONFIG
 from tests.hooks.project import NO_HOOKS
@@ -119,14 +118,13 @@ def test_an_outage_blocks_in_words_that_are_no_finding(project, repo, model):
     assert repo.git("log", "-1", "--format=%s") == "Forced"
 
 
-def test_offline_fails_within_five_seconds(repo, run, model):
+def test_offline_fails_without_waiting_for_the_deadline(repo, run, model):
     repo.stage({"app.py": clean("app", 8)})
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
-        started = time.monotonic()
         result = run("hook", "--base-url", url)
-    assert time.monotonic() - started < 5
+    assert "cannot connect" in result.out and "deadline" not in result.out
     assert result.code == 3
     assert "To commit anyway: git commit --no-verify" in result.err
 

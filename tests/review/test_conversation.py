@@ -60,10 +60,10 @@ def test_nothing_that_was_sent_is_rewritten(run, model, engine, effort, before, 
 
 
 @pytest.mark.parametrize(
-    "limit", [("--max-tokens", 6000), ("--budget", 9000), ("--deadline", 4)], ids=str
+    "limit", [("--max-tokens", 6000), ("--budget", 9000), ("--deadline", 12)], ids=str
 )
 def test_without_room_for_more_it_asks_for_the_final_findings(run, model, limit):
-    model.script = lambda asked: time.sleep(limit[0] == "--deadline") or curious(asked)
+    model.script = lambda asked: time.sleep(3 * (limit[0] == "--deadline")) or curious(asked)
     result = run.json("check", "--no-filter", *limit)
     assert (result.code, result.json["status"]) == (1, "complete")
     assert 2 <= len(model.requests) < 4

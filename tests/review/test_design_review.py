@@ -74,7 +74,7 @@ def test_the_classifier_gets_a_hostile_message_as_data(repo, run, model, deserve
 def test_a_classifier_failure_is_a_visible_skip(repo, run, model, answer, reason):
     commit(repo, "Add", MIDDLING)
     model.script = lambda asked: answer if asked.kind == "design_review" else None
-    result = run.json(*CHECK, "--timeout", "2")
+    result = run.json(*CHECK, "--timeout", 4 if answer is HANG else 60)
     assert (result.code, decisions(result)) == (0, [(False, "classifier", reason)])
     assert result.json["design_review"]["counts"]["classifier_failures"] == 1
 

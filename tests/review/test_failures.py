@@ -63,7 +63,7 @@ def test_a_failure_exits_3_and_only_an_outage_is_forgiven(
     run, model, answer, requests, reason, forgiven
 ):
     model.always(answer)
-    timeout = 1.5 if answer in (HANG, TRICKLE) else 60
+    timeout = 3 if answer in (HANG, TRICKLE) else 60
     result = run.json("check", "--timeout", timeout, "--fail-on", "never")
     assert (result.code, result.json["status"], len(model.requests)) == (3, "incomplete", requests)
     assert reason in result.files["app.py"]

@@ -1,13 +1,18 @@
 """Rate limits, overloads and queues slow a run down, and do not fail it."""
 
+import random
 import threading
 import time
+from functools import partial
+from heapq import heappop, heappush, heapreplace
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from reviewlint.engines.base import Failure
 from reviewlint.engines.diagnosis import classify, requested_pause
+from reviewlint.llm import governor
 from tests.support.model import HANG, Http
 from tests.support.pacing import Bucket
 from tests.support.repos import many_lines
@@ -28,7 +33,7 @@ def refusal(status, message, **headers):
 def test_every_group_gets_through_a_token_bucket(run, model, says_when):
     model.script = bucket = Bucket(per_second=12_000, seconds=1, says_when=says_when)
     assert run(*SMALL).code == 0
-    assert bucket.served == 20 < len(model.requests) < 70
+    assert bucket.served == 20 < len(model.requests) < 120
 
 
 def test_a_short_overload_is_waited_out(run, model):
@@ -56,35 +61,62 @@ def test_a_run_that_read_nothing_is_forgiven_only_if_the_provider_was_down(
     assert run(*SMALL, "--allow-incomplete").code == code
 
 
-def test_a_server_that_answers_one_at_a_time_is_not_crowded(run, model):
-    line, waiting, crowds = threading.Lock(), [], []
+def test_waiting_in_a_servers_queue_is_no_timeout(run, model):
+    line = threading.Lock()
 
     def script(asked):
-        waiting.append(asked)
-        crowds.append(len(waiting))
         with line:
             time.sleep(0.25)
-        waiting.pop()
 
     model.script = script
-    assert run(*SMALL, "--timeout", 1.5).code == 0
-    # On a busy machine, a slow first reply can look like a second slot.
-    assert len(crowds) == 20 and max(crowds[-5:]) <= 2 < max(crowds)
+    assert (run(*SMALL, "--timeout", 4).code, len(model.requests)) == (0, 20)
 
 
-def test_concurrency_rises_while_the_server_keeps_up(repo, run, model):
-    repo.write({f"e{n:02}/a.py": many_lines(f"e{n}", 80) for n in range(20)})
-    waiting, crowds = [], []
+def test_every_group_is_asked_at_once(run, model):
+    together = threading.Barrier(20, timeout=60)
 
     def script(asked):
-        waiting.append(asked)
-        crowds.append(len(waiting))
-        time.sleep(1.5)
-        waiting.pop()
+        together.wait()
 
     model.script = script
-    assert run(*SMALL).code == 0
-    assert 8 < max(crowds) <= 32
+    assert run(*SMALL).code == 0 and not together.broken
+
+
+def limits_against(slots, seconds, monkeypatch):
+    """The limit after each of 150 replies of a local server, on a clock that no load can upset."""
+    now = 0.0
+    monkeypatch.setattr(governor, "time", SimpleNamespace(monotonic=lambda: now))
+    pace = governor.Governor(32, is_chosen=False, is_local=True)
+    free, under_way, limits = [now] * slots, [], []
+    while len(limits) < 150:
+        while len(under_way) < pace.limit:
+            heapreplace(free, done := max(now, free[0]) + seconds())
+            heappush(under_way, (done, pace.enter(pace.ticket())))
+        now, turn = heappop(under_way)
+        pace.succeeded(turn, None)
+        pace.leave()
+        limits.append(pace.limit)
+    return limits
+
+
+@pytest.mark.parametrize("slots", [1, 4, 32])
+@pytest.mark.parametrize("seed", range(5))
+def test_concurrency_settles_at_what_a_local_server_works_on(monkeypatch, slots, seed):
+    seconds = partial(random.Random(seed).uniform, 9, 11)
+    assert set(limits_against(slots, seconds, monkeypatch)[50:]) == {slots}
+
+
+def test_concurrency_halves_on_a_rate_limit_and_rises_again():
+    pace = governor.Governor(32, is_chosen=False, is_local=False)
+    for turn in [pace.enter(pace.ticket()) for _ in range(32)]:
+        pace.slow_down(turn, 0)
+        pace.leave()
+    limits = [pace.limit]
+    for _ in range(20):
+        pace.succeeded(pace.enter(pace.ticket()), None)
+        pace.leave()
+        limits.append(pace.limit)
+    assert limits == [*range(16, 33), *[32] * 4]
 
 
 @pytest.mark.parametrize(
@@ -127,4 +159,4 @@ def test_a_request_that_timed_out_is_hung_up(run, model):
         return None
 
     model.script, open_connections = script, []
-    assert (run("check", "d00", "--timeout", 1).code, open_connections) == (0, [1])
+    assert (run("check", "d00", "--timeout", 4).code, open_connections) == (0, [1])

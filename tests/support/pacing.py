@@ -10,15 +10,18 @@ class Bucket:
     def __init__(self, per_second, seconds, says_when, latency=0.0):
         self._rate, self._says_when, self._latency = per_second, says_when, latency
         self.capacity = self._left = per_second * seconds
-        self._lock, self._at = threading.Lock(), time.monotonic()
+        # It refills from the first refusal on, so that however slow a client is, it meets one.
+        self._lock, self._at = threading.Lock(), None
         self.served = self.tokens = 0
 
     def __call__(self, asked):
         with self._lock:
             now, cost = time.monotonic(), len(asked.text) / 4
-            self._left = min(self.capacity, self._left + (now - self._at) * self._rate)
-            self._at = now
+            if self._at:
+                self._left = min(self.capacity, self._left + (now - self._at) * self._rate)
+                self._at = now
             if cost > self._left:
+                self._at = now
                 wait = {"retry-after-ms": int((cost - self._left) / self._rate * 1000) + 1}
                 body = {"error": {"message": "Rate limit reached on tokens per min (TPM)."}}
                 return Http(429, body, wait if self._says_when else {})

@@ -18,8 +18,6 @@ _REQUEST_SECONDS = 60.0
 # The wait if a forge names no time. A run waits no longer than its patience in all.
 _DEFAULT_WAIT_SECONDS = 60.0
 _PATIENCE_SECONDS = 300.0
-# Both forges allow a write a second. This many go out at once, before that pace is kept.
-_UNPACED_WRITES = 20
 
 
 class TooLarge(UserError):
@@ -41,6 +39,8 @@ class ForgeClient:
     # What the names of its rate limit headers start with.
     limit_prefix: str
     unprocessable_statuses: tuple[int, ...]
+    # Both forges allow a write a second. This many go out at once, before that pace is kept.
+    unpaced_writes = 20
 
     def __init__(self, token: str, url: str) -> None:
         if not re.fullmatch(r"[!-~]+", token):
@@ -68,7 +68,7 @@ class ForgeClient:
 
     def _pace(self) -> None:
         self._writes += 1
-        if self._writes > _UNPACED_WRITES:
+        if self._writes > self.unpaced_writes:
             time.sleep(1)
 
     def _exchange(self, method: str, url: str, content: object) -> ApiAnswer:

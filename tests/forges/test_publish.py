@@ -2,6 +2,7 @@
 
 import json
 import re
+from types import SimpleNamespace
 
 import pytest
 
@@ -234,13 +235,18 @@ def test_model_text_cannot_mention_or_load(push, forge, model):
     )
 
 
-def test_only_the_worst_fifty_get_threads_and_the_summary_fits(push, publish, forge, model):
+def test_only_the_worst_fifty_get_threads_and_the_summary_fits(
+    push, publish, forge, model, monkeypatch
+):
+    pauses = []
+    monkeypatch.setattr("reviewlint.forge.exchange.time", SimpleNamespace(sleep=pauses.append))
     model.finds(finding("z.py", DIVISION, severity="critical", content="Long. " * 1500))
     push({"many.py": shell_calls(400), "z.py": AVERAGE}, "--effort", "low")
     publish()
     assert forge.places == [("z.py", 3), *(("many.py", line) for line in range(2, 51))]
     assert "401 findings, 401 blocking" in forge.comments[0].text
     assert "more did not fit here" in forge.comments[0].text
+    assert not pauses
 
 
 def test_a_partial_report_does_not_hide_an_open_thread(forge, push):

@@ -18,6 +18,8 @@ class GitLabClient(ForgeClient):
     url_variable = "CI_API_V4_URL"
     limit_prefix = "ratelimit"
     unprocessable_statuses = (400, 422)
+    # It counts by the minute, and each thread takes a write of its own.
+    unpaced_writes = 60
 
     def __init__(self, token: str, environment: Environment) -> None:
         super().__init__(token, environment.get(self.url_variable) or "https://gitlab.com/api/v4")

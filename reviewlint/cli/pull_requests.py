@@ -3,15 +3,21 @@
 Each forge is imported only when chosen, since most runs of `check` need none.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from reviewlint.cli.options import choice, combined
+from reviewlint.cli.running import change_request
 from reviewlint.core.environment import Environment
 from reviewlint.core.errors import UserError
-from reviewlint.forge.protocol import Forge
+from reviewlint.review.request import ReviewRequest
+
+if TYPE_CHECKING:
+    from reviewlint.forge.protocol import Forge
 
 _MERGE_REQUEST = "CI_MERGE_REQUEST_IID"
 # The options that say what to review.
@@ -29,6 +35,16 @@ repository_options = combined(
 
 def implies_merge_request(environment: Environment, options: Mapping[str, Any]) -> bool:
     return bool(environment.get(_MERGE_REQUEST)) and not any(map(options.get, _SELECTORS))
+
+
+def request_in_job(environment: Environment, options: dict[str, Any]) -> ReviewRequest:
+    """A merge request's pipeline reviews that merge request, unless the options say otherwise."""
+    request = change_request(environment, options)
+    if not implies_merge_request(environment, options):
+        return request
+    from reviewlint.action.gitlab_job import for_merge_request
+
+    return for_merge_request(request)
 
 
 def gitlab_token(environment: Environment) -> str:

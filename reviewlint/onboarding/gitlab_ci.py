@@ -8,7 +8,7 @@ from pathlib import Path
 from reviewlint.config.settings import Settings
 from reviewlint.engines.registry import BUILTIN, ENGINES
 from reviewlint.onboarding.starter_files import create_file
-from reviewlint.onboarding.workflow import committable_url
+from reviewlint.onboarding.workflow import committable_url, engine_lines
 
 _PIPELINE = ".gitlab-ci.yml"
 _JOBS = ".gitlab/reviewlint.yml"
@@ -100,14 +100,8 @@ def _source(repo: str, rev: str) -> str:
 def _engine_variables(engine: str, model: str | None, base_url: str | None) -> list[str]:
     if engine == BUILTIN:
         return ["REVIEWLINT_ENGINE: builtin # name an engine; without a model, the job fails"]
-    lines = [f"REVIEWLINT_ENGINE: {engine}"]
-    if model:
-        lines.append(f"REVIEWLINT_MODEL: {_unexpanded(model)}")
-    elif ENGINES[engine].is_api:
-        lines.append('REVIEWLINT_MODEL: "" # name one; `reviewlint engines --models` lists them')
-    if base_url and ENGINES[engine].is_api:
-        lines.append(f"REVIEWLINT_BASE_URL: {_unexpanded(committable_url(base_url))}")
-    return lines
+    keys = ("REVIEWLINT_ENGINE", "REVIEWLINT_MODEL", "REVIEWLINT_BASE_URL")
+    return engine_lines(engine, model, base_url, keys, _unexpanded)
 
 
 def _program_hint(engine: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 
 from reviewlint.core.secrets import mask
 from reviewlint.engines.registry import BUILTIN, ENGINES
@@ -53,6 +54,25 @@ def committable_url(url: str) -> str:
     return re.sub(r"//[^/]*@", "//", mask(url))
 
 
+def engine_lines(
+    engine: str,
+    model: str | None,
+    base_url: str | None,
+    keys: tuple[str, str, str],
+    quoted: Callable[[str], str] = json.dumps,
+) -> list[str]:
+    """The three settings in YAML, under the `keys` that a CI system has for them."""
+    lines = [f"{keys[0]}: {engine}"]
+    if model:
+        lines.append(f"{keys[1]}: {quoted(model)}")
+    elif ENGINES[engine].is_api:
+        lines.append(f'{keys[1]}: "" # name one; `reviewlint engines --models` lists them')
+    if base_url and ENGINES[engine].is_api:
+        # Without it, the code would go to the vendor's own host.
+        lines.append(f"{keys[2]}: {quoted(committable_url(base_url))}")
+    return lines
+
+
 def _installation(engine: str) -> list[str]:
     if engine == BUILTIN or ENGINES[engine].is_api:
         return []
@@ -67,14 +87,7 @@ def _installation(engine: str) -> list[str]:
 def _engine_inputs(engine: str, model: str | None, base_url: str | None) -> list[str]:
     if engine == BUILTIN:
         return ["engine: builtin # pattern and secret rules only; name an engine to add a model"]
-    lines = [f"engine: {engine}"]
-    if model:
-        lines.append(f"model: {json.dumps(model)}")
-    elif ENGINES[engine].is_api:
-        lines.append('model: "" # name one; `reviewlint engines --models` lists them')
-    if base_url and ENGINES[engine].is_api:
-        # Without it, the code would go to the vendor's own host.
-        lines.append(f"base-url: {json.dumps(committable_url(base_url))}")
+    lines = engine_lines(engine, model, base_url, ("engine", "model", "base-url"))
     if variable := ENGINES[engine].key_variable:
         return [*lines, f"api-key: ${{{{ secrets.{variable} }}}}"]
     return [*lines, "# Give this step the engine's key under `env`."]

@@ -12,8 +12,9 @@ from reviewlint.cli.pull_requests import (
     gitlab_token,
     implies_merge_request,
     repository_options,
+    request_in_job,
 )
-from reviewlint.cli.running import change_request, run_request
+from reviewlint.cli.running import run_request
 from reviewlint.core.environment import Environment
 
 
@@ -41,14 +42,8 @@ def command(**options: Any) -> int:
     By default that is the working tree, untracked files included, and in a GitLab merge request
     pipeline the merge request. PATHS narrow it.
     """
-    request = change_request(environment := Environment.of_process(), options)
-    reads_replies = bool(options["pr"])
-    if implies_merge_request(environment, options):
-        from reviewlint.action.gitlab_job import for_merge_request
-
-        request = for_merge_request(request)
-        reads_replies |= bool(gitlab_token(environment))
-    if reads_replies:
+    request = request_in_job(environment := Environment.of_process(), options)
+    if options["pr"] or (implies_merge_request(environment, options) and gitlab_token(environment)):
         from reviewlint.forge.overruling import read_overrulings
 
         pull = connect(environment, options)

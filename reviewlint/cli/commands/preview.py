@@ -7,8 +7,7 @@ import click
 from reviewlint.cli.help_pages import GroupedCommand, examples
 from reviewlint.cli.options import change_options
 from reviewlint.cli.previewing import show_preview
-from reviewlint.cli.pull_requests import implies_merge_request
-from reviewlint.cli.running import change_request
+from reviewlint.cli.pull_requests import request_in_job
 from reviewlint.core.environment import Environment
 
 
@@ -19,9 +18,4 @@ def command(**options: Any) -> int:
 
     It lists files, skip reasons, groups, rules and estimated tokens, as text or JSON.
     """
-    request = change_request(environment := Environment.of_process(), options)
-    if implies_merge_request(environment, options):
-        from reviewlint.action.gitlab_job import for_merge_request
-
-        request = for_merge_request(request)
-    return show_preview(request, options)
+    return show_preview(request_in_job(Environment.of_process(), options), options)

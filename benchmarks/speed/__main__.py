@@ -14,7 +14,8 @@ SECTIONS = {
     "scan": alone.scan,
     "growth": alone.growth,
     "bulk": bulk.commands,
-    "github": interfaces.github,
+    "ways": interfaces.ways_in,
+    "forges": interfaces.forges,
     "heuristics": interfaces.heuristics,
 }
 
@@ -34,5 +35,7 @@ if unknown := set(arguments.sections) - SECTIONS.keys():
 install_reviewlint()
 print("| Measure | reviewlint | Against | Ratio | Target |\n|---|--:|--:|--:|--:|")
 against_ocr.repositories(arguments.repository, arguments.repeats)
+for repository in arguments.repository:
+    interfaces.compare_ways_in(repository.name, repository.resolve())
 for section in arguments.sections or ([] if arguments.repository else SECTIONS):
     SECTIONS[section]()

@@ -2,14 +2,15 @@
 
 import json
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.speed.meter import Meter
-from benchmarks.speed.tools import REVIEWLINT, row, timed
+from benchmarks.speed.tools import REVIEWLINT, install_first_release, row, side_by_side, timed
 from benchmarks.speed.workloads import git
 
 _FORMATS = ("text", "json", "sarif", "github", "markdown", "gitlab")
-_FIRST_RELEASE_SECONDS = 20
+_CHECK = ("check", "--staged", "-f", "json")
 _DEFECT = '    os.system(f"ls {{name}} {}")'
 
 
@@ -18,9 +19,11 @@ def commands() -> None:
         large, small = (_time_all(findings, per_file) for findings in (10_000, 1000))
         for label in large:
             row(f"{label}, {shape}", large[label], small[label], None, " s")
-        if per_file == 1:
-            label = "`check` of 10,000 files with a pattern hit each, against 0.1.0"
-            row(label, large["`check`"], _FIRST_RELEASE_SECONDS, 0.25, " s")
+    with tempfile.TemporaryDirectory() as scratch:
+        _build(root := Path(scratch, "repository"), 10_000, 1)
+        checks = ((program, *_CHECK) for program in (REVIEWLINT, install_first_release()))
+        ours, first = side_by_side(3, *(partial(timed, check, root) for check in checks))
+    row("`check` of 10,000 files with a pattern hit each, against 0.1.0", ours, first, 0.25, " s")
 
 
 def _time_all(findings: int, per_file: int) -> dict[str, float]:
@@ -34,8 +37,7 @@ def _time_all(findings: int, per_file: int) -> dict[str, float]:
             seconds[label] = timing.seconds
             return timing.output
 
-        check = ("check", "--staged", "-f", "json")
-        report = json.loads(measure("`check`", *check))
+        report = json.loads(measure("`check`", *_CHECK))
         assert len(report["findings"]) == findings
         for finding in report["findings"]:
             finding["suggestion_code"] = "    pass"
@@ -44,13 +46,13 @@ def _time_all(findings: int, per_file: int) -> dict[str, float]:
             Path(scratch, f"out.{name}").write_text(
                 measure(f"Format `{name}`", "merge", "../a.json", "-f", name)
             )
-        measure("`--sarif-in`", *check, "--sarif-in", "../out.sarif")
+        measure("`--sarif-in`", *_CHECK, "--sarif-in", "../out.sarif")
         for shard in "21":
-            measure("`--shard`", *check, "--shard", f"{shard}/2", "-o", f"../shard{shard}.json")
+            measure("`--shard`", *_CHECK, "--shard", f"{shard}/2", "-o", f"../shard{shard}.json")
         measure("`merge`", "merge", "../shard1.json", "../shard2.json")
         meter = Meter()
         meter.reset(with_findings=True)
-        measure("`--effort high`", *check, "--effort", "high", "--budget", 10**8, meter=meter)
+        measure("`--effort high`", *_CHECK, "--effort", "high", "--budget", 10**8, meter=meter)
         for file in root.glob("*/*.py"):
             file.write_text(f"import sys\n{file.read_text()}")
         measure(

@@ -19,6 +19,7 @@ HOME = CHECKOUT / ".tools" / "bench"
 PYTHON = HOME / "reviewlint/bin/python"
 REVIEWLINT = HOME / "reviewlint/bin/reviewlint"
 SEMGREP = HOME / "semgrep/bin/semgrep"
+FIRST_RELEASE = "66f553a"
 OCR_VERSION = "1.12.4"
 SEMGREP_VERSION = "1.190.0"
 
@@ -33,6 +34,12 @@ class Timing(NamedTuple):
 def install_reviewlint() -> None:
     """From a wheel, as users get it: a checkout parses its built-in rules on every run."""
     _pip_install("reviewlint", str(CHECKOUT))
+
+
+def install_first_release() -> Path:
+    if not (HOME / "first").exists():
+        _pip_install("first", f"git+{CHECKOUT.as_uri()}@{FIRST_RELEASE}")
+    return HOME / "first/bin/reviewlint"
 
 
 def install_semgrep() -> None:
@@ -55,7 +62,9 @@ def install_ocr() -> Path:
     return next((HOME / "ocr/node_modules/@alibaba-group").glob("ocr-*/bin/opencodereview"))
 
 
-def timed(command: Command, cwd: Path, meter: Meter | None = None, **variables: str) -> Timing:
+def timed(
+    command: Command, cwd: Path, meter: Meter | None = None, stdin: bytes = b"", /, **variables: str
+) -> Timing:
     """With a meter, both review tools use it as their model."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as output:
         path = os.pathsep.join([str(HOME / "git/bin"), str(SEMGREP.parent), os.environ["PATH"]])
@@ -69,7 +78,7 @@ def timed(command: Command, cwd: Path, meter: Meter | None = None, **variables: 
         with errors.open("wb") as stderr:
             started = time.perf_counter()
             process = subprocess.run(
-                [*map(str, command)], cwd=cwd, env=env, stdout=output, stderr=stderr
+                [*map(str, command)], cwd=cwd, env=env, input=stdin, stdout=output, stderr=stderr
             )
             seconds = time.perf_counter() - started
         if process.returncode not in (0, 1):

@@ -33,8 +33,6 @@ from reviewlint.ruleset.layering import RuleSet
 from reviewlint.syntax.embedded import embedded_in, is_notebook
 from reviewlint.syntax.languages import language_of
 
-# Fewer files than this are read before another process would have started.
-_LEAST_SHARE = 100
 _OVERSIZE = f"over the limit of {FILE_BYTES // MIB} MiB a file; exclude it, or split it up"
 _EXCLUDED_BY_CHANGE = (
     "only the change's own policy excludes it, so no model may read it and it cannot pass unread; "
@@ -57,7 +55,7 @@ class ChangedFile(Struct, frozen=True):
     hunks: Hunks = ()
     # The pattern rules read it although no model does.
     is_linted: bool = False
-    may_have_suppressions: bool = False
+    may_have_suppressions: bool = True
     # That of its scripts or cells.
     inner_language: str | None = None
     # If `hunks` hold only what is new since an earlier review: the file with just those edits.
@@ -102,7 +100,8 @@ class Filter:
         decided = [ChangedFile(file, EXCLUDED) for file in change.files if file.path in excluded]
         others = [file for file in change.files if file.path not in excluded]
         self.attributes.prepare(path for f in others for path in (f.path, f.old_path) if path)
-        decided += on_all_cores(partial(self._read, change, with_hunks), others, _LEAST_SHARE)
+        with on_all_cores(partial(self._read, change, with_hunks), others) as read:
+            decided += read
         for at, file in enumerate(decided):
             if failure := broken.get(file.path):
                 decided[at] = ChangedFile(
@@ -165,7 +164,7 @@ class Filter:
         read = ChangedFile(
             file,
             language=language_of(file.path, text),
-            may_have_suppressions=with_hunks and "reviewlint:" in text.lower(),
+            may_have_suppressions="reviewlint:" in text.lower(),
             inner_language=inner.language if inner else None,
         )
         if inner and is_notebook(file.path):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
-from itertools import chain
 
 from reviewlint.changeset.filter import ChangedFile, Filter
 from reviewlint.changeset.skips import is_secret_file
@@ -17,7 +16,6 @@ from reviewlint.git.versions import Version, read_ahead
 from reviewlint.syntax.embedded import readable
 
 _SOURCES_KEPT = 256
-_SMALL_LINES = 20
 
 
 class Revision:
@@ -26,31 +24,28 @@ class Revision:
         self.files = {file.path: file for file in files}
         self._filter = file_filter
         self._recent_source = lru_cache(_SOURCES_KEPT)(self._source)
-        self._small_sources: dict[str, SourceFile] = {}
-        self._offered: dict[Blob | None, str] = {}
         self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
         self._withholds = cache(self._read_withholds)
 
     def source(self, path: str) -> SourceFile | None:
         """Any file, for the report. One that the change leaves alone has no edits."""
-        source = self._small_sources.get(path) or self._recent_source(path)
-        # To read and mask such a file again would take longer than all else that is done with it.
-        if source and len(source.lines) <= _SMALL_LINES and path in self.files:
-            self._small_sources[path] = source
-        return source
+        return self._recent_source(path)
 
-    def offer(self, blob: Blob | None, text: str) -> None:
-        """The text of a file that is about to be asked for, which spares asking git."""
-        self._offered = {blob: text}
+    def source_with_suppressions(self, path: str) -> SourceFile | None:
+        """None for a file that is known to have none, which spares reading it again."""
+        file = self.files.get(path)
+        return None if file and not file.may_have_suppressions else self.source(path)
 
-    def read_in_turn(self, paths: Iterable[str]) -> Iterator[str]:
-        """Yields each changed file when its `source` needs no word from git, which reads ahead."""
+    def masked(self, change: FileChange, new: Version, old: Version | None = None) -> SourceFile:
+        """The same as `source` gives, for a caller that has read the file already."""
+        return masked_source(change, new.text, (old or self.version(_old_side(change))).text)
+
+    def read_each(self, paths: Iterable[str]) -> Iterator[SourceFile]:
+        """Changed files, as `source` gives them, while git reads ahead."""
         changes = [self.files[path].change for path in paths]
-        pairs = [(change.new, _old_side(change)) for change in changes]
-        versions = read_ahead(self.change.workspace, list(chain(*pairs)))
-        for change, pair in zip(changes, pairs, strict=True):
-            self._offered = {blob: next(versions).text for blob in pair}
-            yield change.path
+        sides = [side for change in changes for side in (change.new, _old_side(change))]
+        versions = read_ahead(self.change.workspace, sides)
+        return map(self.masked, changes, versions, versions)
 
     def version(self, blob: Blob | None) -> Version:
         return Version(self.change.workspace, blob)
@@ -104,8 +99,7 @@ class Revision:
             change = FileChange(path, blob, blob)
         else:
             return None
-        sides = (change.new, _old_side(change))
-        return masked_source(change, *(self._offered.get(b) or self.version(b).text for b in sides))
+        return self.masked(change, self.version(change.new))
 
 
 def _old_side(change: FileChange) -> Blob | None:

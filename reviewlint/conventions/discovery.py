@@ -55,13 +55,14 @@ class Discovery:
         self.notes: dict[str, None] = {}
 
     def files_in(self, directory: str) -> list[tuple[str, Format]]:
+        names = set(map(str.lower, self._tree.entries(directory)))
         found = {
             one.place: list(self._paths_at(directory, one.place.split("/"), one.ending))
             for one in FORMATS
-            if one.is_nested or not directory
+            if (one.is_nested or not directory) and one.place.partition("/")[0] in names
         }
-        if found["agents.override.md"]:
-            del found["agents.md"]
+        if found.get("agents.override.md"):
+            found.pop("agents.md", None)
         return [(path, one) for one in FORMATS for path in found.get(one.place, ())]
 
     def documents(self, path: str, form: Format, directory: str) -> Iterator[Document]:

@@ -19,7 +19,7 @@ _UNPRINTABLE = re.compile(
 
 
 def decode(data: bytes) -> str:
-    text: str = webencodings.decode(data, "utf-8")[0]
+    text: str = webencodings.decode(data, webencodings.UTF8)[0]
     return text
 
 

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -30,6 +31,7 @@ class DiskTree:
         self._here = here
         self._follow_links = follow_links
         self._listed: dict[str, frozenset[str]] = {}
+        self._is_linked = cache(lambda inside: (self.root / inside).resolve() != self.root / inside)
 
     def name(self, path: str) -> str:
         return path if self.root == self._here else str(self.root / path)
@@ -41,14 +43,15 @@ class DiskTree:
         return self._listed[directory]
 
     def read(self, path: str, limit: int = POLICY_FILE_BYTES) -> bytes | None:
-        if not os.path.isfile(os.path.join(self.root, path)):  # most are not: pathlib is slower
+        file = os.path.join(self.root, path)  # pathlib would take most of the time
+        if not os.path.isfile(file):
             return None
-        file = self.root / path
-        if not self._follow_links and file.resolve() != file:
+        if not self._follow_links and (os.path.islink(file) or self._is_linked(directory_of(path))):
             raise linked_file(self.name(path))
-        if file.stat().st_size > limit:
+        if os.path.getsize(file) > limit:
             raise oversize_file(self.name(path), limit)
-        return file.read_bytes()
+        with open(file, "rb") as opened:
+            return opened.read()
 
     def link_target(self, path: str) -> str | None:
         file = os.path.join(self.root, path)

@@ -17,10 +17,10 @@ _ABOUT_NEXT_LINE = re.compile(r"(?i)next-?line|@ts-(?:ignore|expect-error)|prett
 
 def advice_for(finding: Finding, source: SourceFile | None) -> str:
     command = f"run: reviewlint dismiss {finding.handle} --reason {REASON_PLACEHOLDER}"
-    return _comment_for(finding, source) or command
+    return comment_for(finding, source) or command
 
 
-def _comment_for(finding: Finding, source: SourceFile | None) -> str | None:
+def comment_for(finding: Finding, source: SourceFile | None) -> str | None:
     """None where no comment is known to be safe."""
     comments = _comments(source) if source and 0 < len(source.lines) <= OUTLINE_LINES else None
     if not source or not comments:

@@ -96,12 +96,14 @@ def finalized(findings: Iterable[Finding], fail_on: FailOn) -> tuple[Finding, ..
         base = finding.fingerprint.partition("-")[0]
         seen[base] += 1
         exempt = finding.pre_existing or finding.dismissal or finding.baseline_state == "unchanged"
+        gates = not exempt and reaches(finding.severity, fail_on)
         result.append(
             replace(
                 finding,
                 fingerprint=base if seen[base] == 1 else f"{base}-{seen[base]}",
                 priority=f"P{rank(finding.severity)}",
-                gates=not exempt and reaches(finding.severity, fail_on),
+                gates=gates,
+                advice=finding.advice if gates else None,
             )
         )
     return tuple(sorted(result, key=lambda finding: rank(finding.severity)))

@@ -1,7 +1,9 @@
 """The `builtin` stage: pattern and secret rules, offline, on added lines."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,13 +12,14 @@ from reviewlint.changeset.past_versions import remember_secrets
 from reviewlint.changeset.revision import Revision
 from reviewlint.changeset.skips import is_secret_file
 from reviewlint.core.fixes import display_loss
+from reviewlint.core.levels import reaches
 from reviewlint.core.limits import FILE_BYTES, MIB, REGEX_SECONDS
 from reviewlint.core.literals import words_in
-from reviewlint.core.parallel import on_all_cores
 from reviewlint.core.report import Finding
 from reviewlint.core.secrets import mask
 from reviewlint.core.source import SourceFile, Sources
 from reviewlint.core.text import digest, named_files
+from reviewlint.findings.advice import comment_for
 from reviewlint.findings.placing import on_lines
 from reviewlint.findings.suppression import directives_in
 from reviewlint.git.versions import Version, read_ahead
@@ -30,8 +33,6 @@ from reviewlint.syntax.search import PatternError, Span
 
 # Prose shows suppressions as examples.
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", ".txt")
-# Fewer files than this are searched before another process would have started.
-_LEAST_SHARE = 50
 _Hits = tuple[Rule, list[Hit]]
 
 
@@ -39,48 +40,49 @@ class StaticFailure(Exception):
     """A rule could not be applied to a file, which therefore is not reviewed."""
 
 
-class StaticStage:
-    def __init__(self, policy: Policy, revision: Revision) -> None:
-        self._rules = policy.rules
-        self._revision = revision
-        self.notes: list[str] = []
+class Checked(NamedTuple):
+    path: str
+    findings: list[Finding]
+    # Why a rule could not be applied, if one could not.
+    failure: str
+    notes: list[str]
+    may_be_misread: bool
 
-    def check(self, files: Sequence[ChangedFile]) -> Iterator[tuple[str, list[Finding], str]]:
-        """Each file's path, its findings, and why it fails if it does."""
-        change, misread, notes = self._revision.change, [], {}
-        by_path = {file.path: file for file in files}
-        for path, text, hits, failure, notes[path], is_misread in on_all_cores(
-            self._searched, files, _LEAST_SHARE
-        ):
-            file = by_path[path]
-            self._revision.offer(file.change.new, text)
-            misread += [path] * is_misread
-            findings = [one for hit in hits for one in _findings(*hit, file, self._revision.source)]
-            if not change.head and any(
-                f.source == "secret" and not f.value_digests for f in findings
-            ):
-                remember_secrets(change.workspace, path, file.change.content_hash)
-            yield path, findings, failure
-        self.notes += [note for path in by_path for note in notes[path]]
-        if misread:
-            self.notes.append(
-                f"Not valid UTF-8, which can hide a finding: {named_files(sorted(misread))}. "
-                "Save as UTF-8."
-            )
 
-    def _searched(
-        self, files: Sequence[ChangedFile]
-    ) -> Iterator[tuple[str, str, list[_Hits], str, list[str], bool]]:
-        blobs = [file.change.new if _gains_lines(file) else None for file in files]
-        names, workspace = RuleNames(self._rules), self._revision.change.workspace
-        for file, version in zip(files, read_ahead(workspace, blobs), strict=True):
-            try:
-                hits, failure = _hits_in(file, version, self._rules), ""
-            except StaticFailure as error:
-                hits, failure = [], str(error)
-            notes = list(notes_on_suppressions(file, version, names))
-            text = version.text if hits else ""
-            yield file.path, text, hits, failure, notes, may_be_misread(file, version)
+def check_files(
+    policy: Policy, revision: Revision, files: Sequence[ChangedFile]
+) -> Iterator[Checked]:
+    """It does all that needs a file's text, since it may run in a process of its own."""
+    blobs = [file.change.new if _gains_lines(file) else None for file in files]
+    names, change = RuleNames(policy.rules), revision.change
+    for file, version in zip(files, read_ahead(change.workspace, blobs), strict=True):
+        try:
+            findings, failure = _advised_findings(file, version, policy, revision), ""
+        except StaticFailure as error:
+            findings, failure = [], str(error)
+        if not change.head and any(f.source == "secret" and not f.value_digests for f in findings):
+            remember_secrets(change.workspace, file.path, file.change.content_hash)
+        notes = list(notes_on_suppressions(file, version, names))
+        yield Checked(file.path, findings, failure, notes, may_be_misread(file, version))
+
+
+def notes_on(checked: Iterable[Checked]) -> Iterator[str]:
+    in_order = sorted(checked, key=lambda one: one.path)
+    yield from (note for one in in_order for note in one.notes)
+    if misread := [one.path for one in in_order if one.may_be_misread]:
+        yield f"Not valid UTF-8, which can hide a finding: {named_files(misread)}. Save as UTF-8."
+
+
+def _advised_findings(
+    file: ChangedFile, version: Version, policy: Policy, revision: Revision
+) -> list[Finding]:
+    sources = cache(lambda _: revision.masked(file.change, version))
+    return [
+        replace(finding, advice=comment_for(finding, sources(file.path)))
+        if reaches(finding.severity, policy.settings.fail_on)
+        else finding
+        for finding in static_findings(file, version, sources, policy.rules)
+    ]
 
 
 def _gains_lines(file: ChangedFile) -> bool:

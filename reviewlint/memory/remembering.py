@@ -16,6 +16,7 @@ from reviewlint.core.change import Blob, FileChange
 from reviewlint.core.errors import UserError
 from reviewlint.core.levels import Effort
 from reviewlint.core.report import Finding, Reuse
+from reviewlint.core.source import SourceFile
 from reviewlint.findings.causes import names_changed_code
 from reviewlint.findings.following import MovedCode
 from reviewlint.memory.entries import FileReview, HeldFinding
@@ -58,7 +59,7 @@ class Memory:
         self._files = {file.path: file for file in files}
         self._standards = standards
         self._shape = cache(lambda path: standards.shape(self._files[path]))
-        self._bare_review = cache(self._describe)
+        self._prepared: dict[str, FileReview] = {}
         self._reliances = Reliances(revision, shelf)
         self._recalled = self._recall()
         # The files that hold each finding, by its fingerprint.
@@ -84,8 +85,8 @@ class Memory:
 
     def prepare(self) -> None:
         """The slow part of `keep`, which can be done while the model is at work."""
-        for path in self._revision.read_in_turn(file.path for file in self.unread):
-            self._bare_review(path)
+        for source in self._revision.read_each(file.path for file in self.unread):
+            self._prepared[source.path] = self._describe(source)
 
     def keep(self, conclusions: Sequence[Conclusion]) -> None:
         findings = self._findings_by_owner(conclusions)
@@ -251,21 +252,25 @@ class Memory:
                     by_owner[path].append(held)
         return by_owner
 
-    def _describe(self, path: str) -> FileReview:
-        file = self._files[path]
-        state, found = state_of(file.change), self._recalled.get(file.path)
+    def _bare_review(self, path: str) -> FileReview:
+        state, found = state_of(self._files[path].change), self._recalled.get(path)
         if found and found.reviews[0].state == state and found.reviews[0].edits[0].text is not None:
             return found.reviews[0]
-        source = self._revision.source(file.path)
+        if path in self._prepared:
+            return self._prepared[path]
+        source = self._revision.source(path)
         assert source
+        return self._describe(source)
+
+    def _describe(self, source: SourceFile) -> FileReview:
         return FileReview(
-            path=file.path,
-            state=state,
-            shape=self._shape(file.path),
+            path=source.path,
+            state=state_of(source.change),
+            shape=self._shape(source.path),
             effort=None,
             old=digest_of(base_lines(source)),
             new=digest_of(source.lines),
-            content=file.change.content_hash,
+            content=source.change.content_hash,
             edits=reviewed_edits(source),
             sittings=(),
             findings=(),

@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 from reviewlint.core.text import inert
 
 # With the space before it. A line may also break before any kana or Chinese character.
-_WORD = re.compile(r"(\s*)((?:`[^`]+`|\S)(?:`[^`]+`|[^\s\u3041-\u30fa\u3400-\u9fff])*)")
+_WORD = r"(\s*)((?:`[^`]+`|\S)(?:`[^`]+`|[^\s\u3041-\u30fa\u3400-\u9fff])*)"
 
 
 def wrapped(text: str, first_room: int, room: int) -> list[str]:
@@ -19,7 +19,7 @@ def wrapped(text: str, first_room: int, room: int) -> list[str]:
         if is_fenced or is_fence or paragraph.startswith(("    ", "\t")):
             lines.append(paragraph.expandtabs(4))
         else:
-            lines += _filled(_WORD.findall(paragraph), room if lines else first_room, room)
+            lines += _filled(re.findall(_WORD, paragraph), room if lines else first_room, room)
     return lines
 
 

@@ -114,7 +114,9 @@ def judged(
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     """Those that stand and those that are dismissed, after all that can overrule a finding."""
     revision = materials.revision
-    suppressions = suppressions_in(materials.policy, materials.change, revision.source)
+    suppressions = suppressions_in(
+        materials.policy, materials.change, revision.source_with_suppressions
+    )
     standing = merge_duplicates(finding for finding in findings if not finding.dismissal)
     found = [*map(suppressions.apply, standing), *(f for f in findings if f.dismissal)]
     if dismissals := materials.dismissals:

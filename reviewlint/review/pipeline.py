@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
+from reviewlint.core.parallel import on_all_cores
 from reviewlint.core.report import Report
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.linting.past_secrets import PastSecrets
-from reviewlint.linting.static import StaticStage
+from reviewlint.linting.static import Checked, check_files, notes_on
 from reviewlint.llm.asking import Asker
 from reviewlint.llm.session import ModelSession
 from reviewlint.review.assembly import Halted, Results, assemble, judged
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
     from reviewlint.review.reading import Reading
     from reviewlint.review.rounds import GroupOutcome
 
-# The static rules hold Python's lock, so they wait until the first requests are on their way.
+# The main thread's work holds Python's lock, so it waits until the first requests are on their way.
 _HEAD_START_SECONDS = 0.3
 
 
@@ -38,10 +41,12 @@ class ReviewRun:
 
     def run(self, started: float) -> Report:
         """Raises UserError before anything is sent. Ctrl-C ends in a report too."""
-        plan = self._plan
-        with ModelSession(
-            plan.settings, self._materials.change.workspace.project, started
-        ) as models:
+        plan, materials = self._plan, self._materials
+        static_rules = partial(check_files, materials.policy, materials.revision)
+        with (
+            on_all_cores(static_rules, plan.files, is_busy=plan.has_model) as checked,
+            ModelSession(plan.settings, materials.change.workspace.project, started) as models,
+        ):
             profile = plan.manifest.profile
             reading = self._reading(models, models.asker(), profile) if plan.has_model else None
             work = reading.work(plan.carried) if reading else []
@@ -53,9 +58,9 @@ class ReviewRun:
                     self._reviews[reading] = [models.pool.submit(job) for job in work]
                 self._route_design(models, designer)
                 wait(self._futures, _HEAD_START_SECONDS)
-                self._apply_static_rules()
                 for one in self._reviews:
                     one.memory.prepare()
+                self._take_static(checked)
                 self._await_groups(models)
             except KeyboardInterrupt:
                 halted = "interrupted"
@@ -119,16 +124,17 @@ class ReviewRun:
                 "This change deserves a design review, but no model is chosen."
             )
 
-    def _apply_static_rules(self) -> None:
+    def _take_static(self, checked: Iterable[Checked]) -> None:
         plan, policy, results = self._plan, self._materials.policy, self._results
-        stage = StaticStage(policy, self._materials.revision)
-        for done, (path, findings, failure) in enumerate(stage.check(plan.files), 1):
-            results.findings += findings
-            if failure:
-                results.fail(path, failure)
-            results.checked.add(path)
-            self._notify(FileChecked(done, len(plan.files)))
-        results.notes += stage.notes
+        done = []
+        for file in checked:
+            results.findings += file.findings
+            if file.failure:
+                results.fail(file.path, file.failure)
+            results.checked.add(file.path)
+            done.append(file)
+            self._notify(FileChecked(len(done), len(plan.files)))
+        results.notes += notes_on(done)
         if plan.manifest.selection.mode == "range":
             past = PastSecrets(policy, self._materials.change, plan.reports_on)
             try:

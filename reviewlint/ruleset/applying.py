@@ -141,11 +141,15 @@ def _with_ascii_classes(config: bytes) -> Any:
             return {name: narrowed(value, name) for name, value in node.items()}
         if isinstance(node, list):
             return list(map(narrowed, node))
-        is_regex = key == "regex" and isinstance(node, str)
-        return (
-            re.sub(r"\\.", lambda one: _ASCII_CLASSES.get(one[0], one[0]), node)
-            if is_regex
-            else node
-        )
+        return _ascii_only(node) if key == "regex" and isinstance(node, str) else node
 
     return narrowed(msgspec.json.decode(config))
+
+
+def _ascii_only(regex: str) -> str:
+    def narrowed(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"[[:ascii:]&&[^{_ascii_only(found[1])}]]"
+        return _ASCII_CLASSES.get(found[0], found[0])
+
+    return re.sub(r"\\.|\[\^((?:\\.|[^][\\])+)\]", narrowed, regex)

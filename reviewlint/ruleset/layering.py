@@ -148,6 +148,8 @@ class RuleSet:
         return layers
 
     def _load(self, scope: str) -> list[RuleLayer]:
+        if DIRECTORY[:-1] not in map(str.lower, self._repository.entries(scope)):
+            return []
         files = (f"{scope}{DIRECTORY}{name}" for name in RULE_FILES)
         layers = (load_layer("repository", self._repository, file, scope) for file in files)
         return list(filter(None, layers))

@@ -1,6 +1,7 @@
 """What a rule file holds."""
 
 import re
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ class Examples(Struct, frozen=True, forbid_unknown_fields=True):
     fixed: tuple[str, ...] = ()
 
 
-class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, dict=True):
     """With `pattern`, `regex` or `secret`, reviewlint applies it. Otherwise the engine does."""
 
     id: str = ""
@@ -69,7 +70,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             return "secret"
         return "prose" if self.pattern is None and self.regex is None else "pattern"
 
-    @property
+    @cached_property
     def telltales(self) -> tuple[str, ...]:
         """Its keywords, or else the longest word that every match of a plain pattern holds."""
         if (

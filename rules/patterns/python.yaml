@@ -58,7 +58,7 @@ rules:
       # Recursion over a chain of thousands of operators would overflow the stack.
       shallow:
         not: {regex: '(?:[+%({\[][\s\S]*?){64}'}
-        regex: .
+        regex: ^
       formatting:
         kind: call
         has: {field: function, regex: '(\.format|["'']\.join)$'}

@@ -163,3 +163,22 @@ def test_rules_list_and_test_cover_nested_layers(repo, run):
     assert (result.code, result.out.count("FAILED")) == (1, 1)
     assert "does not match as python:\nlog(1)" in result.out
     assert run("rules", "test", "python-shell-injection").code == 0
+
+
+@pytest.mark.parametrize(
+    ("regex", "lines"),
+    [
+        (r"^\w+$", {1, 2}),
+        (r"^[^a]+$", {2}),
+        (r"(?i)^[^A]+$", {2}),
+        (r"[^\W\d]_\d", {2}),
+        (r"^[^]b]+$", {2}),
+        (r"^[a[^a-z]]+$", {2}),
+        (r"\[^a]|^\S\S$", {1}),
+    ],
+)
+def test_a_letter_outside_ascii_elsewhere_in_a_file_changes_no_match(repo, run, regex, lines):
+    repo.commit({RULES: prose("r", "No.", pattern={"kind": "identifier", "regex": regex})})
+    repo.write({"plain.py": "ab\nX_1\n", "accented.py": "ab\nX_1\n# caf\u00e9\n"})
+    expected = {(path, line) for path in ("plain.py", "accented.py") for line in lines}
+    assert run.json("check").places == expected

@@ -48,6 +48,8 @@ _LOGIN_LINE = (
 
 def find_secrets(text: str, *, secret_file: bool = False) -> list[Secret]:
     """Secrets in order of position. In a secret file, any value of a secret name counts."""
+    if not text:
+        return []
     lowered = lower_case(text)
     present = words_in(lowered, _TELLTALES)
     manifest = list(manifest_values(text)) if "secret" in present else []

@@ -75,6 +75,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
         revision = Revision(change, file_filter, files)
         own_files = (*request.outputs, *map(request.project.path_of, request.sarif_in))
         proposals = _proposals(request.approval)
+        dismissals = Dismissals(policy, change, request.replies)
         notes = [
             *request.notes,
             *policy.notes,
@@ -90,7 +91,7 @@ def open_materials(request: ReviewRequest, *, previewing: bool = False) -> Itera
             revision=revision,
             corpus=Corpus(revision),
             baseline=baseline,
-            dismissals=Dismissals(policy, change, request.replies),
+            dismissals=dismissals,
             proposals=proposals,
             imported_findings=findings,
             imported_rules=rules,

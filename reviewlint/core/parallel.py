@@ -69,8 +69,8 @@ def _forked(
     code = 1
     try:
         # Whoever reads the parent's output must not wait for this process too.
-        for stream in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         pickle.dump(list(work(share)), output)
         output.flush()
         code = 0

@@ -23,12 +23,13 @@ def precedents(paths: Iterable[str], dismissals: Dismissals, revision: Revision,
 
 
 def _precedents_in(path: str, dismissals: Dismissals, revision: Revision) -> Iterator[str]:
-    change = revision.files[path].change if path in revision.files else None
+    file = revision.files.get(path)
+    change = file.change if file else None
     for known in dismissals.merged_for((change and change.old_path) or path):
         if known.source == "model" and known.reason:
             yield _line(path, known.finding, known.reason)
-    if change and change.old and revision.files[path].may_have_suppressions:
-        source = revision.source(path)
+    if file and file.is_selected and change and change.old:
+        source = revision.source_with_suppressions(path)
         for one in directives_in(source.lines if source else []):
             if source and one.reason and not change.added_within(one.line, one.line):
                 code = source.quote(one.line + one.stands_alone, one.line + one.stands_alone)

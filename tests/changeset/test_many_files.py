@@ -1,10 +1,14 @@
 """A change of many files is spread over processes, which must not show in its report."""
 
 import os
+import signal
+import threading
 
 import pytest
 
 from tests.github.samples import shell_calls
+from tests.support.command import finish
+from tests.support.model import HANG
 from tests.support.secrets import TOKEN
 
 pytestmark = pytest.mark.skipif(
@@ -38,3 +42,24 @@ def test_the_report_is_that_of_one_process(repo, run, model, engine):
         assert spread.json.get(part) == alone.json.get(part)
     assert not any(TOKEN in asked.prompt for asked in model.requests)
     assert not any(run.temp.iterdir())
+
+
+def test_closed_standard_streams_lose_no_share(repo, run):
+    repo.write({f"m{n}.py": shell_calls(1) for n in range(120)})
+    run(
+        "check", "--format", "json", "--output", "../r.json", preexec_fn=lambda: os.closerange(1, 3)
+    )
+    assert len(run.json("report", "../r.json").findings) == 120
+
+
+def test_ctrl_c_leaves_no_process_and_no_pass(repo, run, model):
+    repo.write({f"m{n}.py": shell_calls(40) for n in range(200)})
+    asked = threading.Event()
+    model.script = lambda _: asked.set() or HANG
+    process = run.start("check", "--format", "json", "--budget", 10**7, start_new_session=True)
+    assert asked.wait(60)
+    os.killpg(process.pid, signal.SIGINT)
+    result = finish(process)
+    assert result.code == 130 and "reviewed" not in result.files.values()
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)

@@ -1,6 +1,7 @@
 """Which rules apply to a path: --rule files, the repository, its packs, user, built-in."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -148,8 +149,10 @@ class RuleSet:
         return layers
 
     def _load(self, scope: str) -> list[RuleLayer]:
-        if DIRECTORY[:-1] not in map(str.lower, self._repository.entries(scope)):
-            return []
+        # One listing spares three look-ups. An excluded directory, though, need not be readable.
+        with suppress(OSError):
+            if DIRECTORY[:-1] not in map(str.lower, self._repository.entries(scope)):
+                return []
         files = (f"{scope}{DIRECTORY}{name}" for name in RULE_FILES)
         layers = (load_layer("repository", self._repository, file, scope) for file in files)
         return list(filter(None, layers))

@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 from tests.support.model import finding
 from tests.support.repos import Repo, flawed
 
@@ -34,3 +37,17 @@ def test_scan_works_outside_a_repository_and_leaves_nothing_there(run, model, tm
 def test_scan_takes_a_path_in_another_directory(repo, run, tmp_path):
     Repo(tmp_path / "plain").write(FILES)
     assert run.json("scan", "../plain/pkg/b.py").places == {("b.py", 9)}
+
+
+def test_an_excluded_directory_need_not_be_readable(repo, run, monkeypatch):
+    repo.commit({"volume/.gitkeep": "", "a.py": "a = 1\n"})
+    listdir = os.listdir
+
+    def refusing(path):  # permissions would not stop root
+        if "volume" in Path(path).parts:
+            raise PermissionError(13, "Permission denied", path)
+        return listdir(path)
+
+    monkeypatch.setattr(os, "listdir", refusing)
+    result = run.json("scan", "--exclude", "volume/")
+    assert (result.code, result.files["a.py"]) == (0, "reviewed")

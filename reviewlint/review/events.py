@@ -1,6 +1,6 @@
 """What a running review tells its subscriber. Findings in events are provisional."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -24,7 +24,8 @@ class FileChecked(Struct, frozen=True):
 
 
 class GroupFinished(Struct, frozen=True):
-    blocking: Sequence[Finding]
+    # Worked out only if the subscriber iterates, since that matches the whole baseline.
+    blocking: Iterator[Finding]
     done: int
     total: int
 

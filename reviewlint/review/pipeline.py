@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from reviewlint.core.errors import UserError
 from reviewlint.core.parallel import on_all_cores
-from reviewlint.core.report import Report
+from reviewlint.core.report import Finding, Report
 from reviewlint.engines.registry import BUILTIN
 from reviewlint.linting.past_secrets import PastSecrets
 from reviewlint.linting.static import Checked, check_files, notes_on
@@ -155,5 +155,9 @@ class ReviewRun:
             for number, review in enumerate(finished, done + 1):
                 # The last group's findings come with the report.
                 found = review.result().findings if pending else []
-                standing, _ = judged(self._plan, self._materials, found, []) if found else ((), ())
-                self._notify(GroupFinished([one for one in standing if one.gates], number, total))
+                self._notify(GroupFinished(self._blocking_among(found), number, total))
+
+    def _blocking_among(self, findings: Sequence[Finding]) -> Iterator[Finding]:
+        if findings:
+            standing, _ = judged(self._plan, self._materials, findings, [])
+            yield from (one for one in standing if one.gates)

@@ -12,6 +12,7 @@ from reviewlint.core.errors import UserError
 from reviewlint.core.files import write_atomically
 from reviewlint.core.report import Finding, Report, Selection
 from reviewlint.core.text import count, inert, lines_within, one_line
+from reviewlint.policy.trust import POLICY_EDITED
 from reviewlint.report import summary, text_format
 from reviewlint.report.frames import finding_line, terse_finding
 from reviewlint.report.store import ReportStore
@@ -118,7 +119,7 @@ def _for_the_person(report: Report) -> list[str]:
             f"{finding_line(finding)} ({one_line(finding.reason or '')})" for finding in waived
         ]
     # An edit of the policy would waive findings from the next turn on.
-    return lines + [one_line(note) for note in report.notes if "edits review policy" in note]
+    return lines + [one_line(note) for note in report.notes if POLICY_EDITED in note]
 
 
 def _message(*lines: str) -> str:

@@ -23,13 +23,9 @@ class Revision:
         self.change = change
         self.files = {file.path: file for file in files}
         self._filter = file_filter
-        self._recent_source = lru_cache(_SOURCES_KEPT)(self._source)
+        self.source = lru_cache(_SOURCES_KEPT)(self._source)
         self._old_source = lru_cache(_SOURCES_KEPT)(self._read_old_source)
         self._withholds = cache(self._read_withholds)
-
-    def source(self, path: str) -> SourceFile | None:
-        """Any file, for the report. One that the change leaves alone has no edits."""
-        return self._recent_source(path)
 
     def source_with_suppressions(self, path: str) -> SourceFile | None:
         """None for a file that is known to have none, which spares reading it again."""
@@ -93,6 +89,7 @@ class Revision:
         return moved_files(gone, now, earlier_content) | renames
 
     def _source(self, path: str) -> SourceFile | None:
+        """Any file, for the report. One that the change leaves alone has no edits."""
         if path in self.files:
             change = self.files[path].change
         elif blob := self.change.tree.blob(path):

@@ -99,9 +99,9 @@ class Conventions:
             if sent := [one for one in known if fates[at, one]]:
                 blocks.append("\n".join(_written(document, sent)))
             for one in known:
-                files.setdefault(document.path, ({}, {}))[not fates[at, one]][
-                    one.heading or "its start"
-                ] = None
+                sent_headings, cut_headings = files.setdefault(document.path, ({}, {}))
+                headings = sent_headings if fates[at, one] else cut_headings
+                headings[one.heading or "its start"] = None
         listed = (
             ConventionFile(path, tuple(sent), tuple(cut)) for path, (sent, cut) in files.items()
         )

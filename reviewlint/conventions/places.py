@@ -122,13 +122,11 @@ def is_convention_file(path: str) -> bool:
 
 def _split(text: str) -> tuple[dict[str, str], str]:
     """Front matter is read by its look, since most of what the tools accept is no valid YAML."""
-    if not (found := re.match(_FRONT_MATTER, text)) or not (
-        fields := re.findall(_FIELD, found[1] or "")
-    ):
+    found = re.match(_FRONT_MATTER, text)
+    if not found or not (fields := re.findall(_FIELD, found[1] or "")):
         return {}, text
-    return {key.lower(): value for key, value in fields}, "\n" * found[0].count("\n") + text[
-        found.end() :
-    ]
+    body = "\n" * found[0].count("\n") + text[found.end() :]
+    return {key.lower(): value for key, value in fields}, body
 
 
 def _globs_in(value: str) -> tuple[str, ...]:

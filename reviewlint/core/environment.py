@@ -8,6 +8,10 @@ from typing import Self
 
 from msgspec import Struct
 
+# Inherited by every descendant of an engine's program, so it identifies even one that has left both
+# its group and its parent.
+ENGINE_TAG = "_REVIEWLINT_PROCESS_TREE"
+
 
 class Environment(Struct, frozen=True):
     directory: Path

@@ -29,6 +29,8 @@ from reviewlint.report.baseline_file import Baseline
 from reviewlint.report.store import ReportStore
 from reviewlint.ruleset.layering import DIRECTORY
 
+POLICY_EDITED = "This change edits review policy"
+
 
 class LoadedPolicy(NamedTuple):
     policy: Policy
@@ -83,8 +85,7 @@ def _authors_policy(change: Change, load: Callable[..., LoadedPolicy]) -> Loaded
     loaded = load(Versions(change.tree, others=[committed, on_disk]))
     if edited := _edited(change, committed, change.tree):
         loaded.policy.notes.append(
-            f"This change edits review policy ({', '.join(edited)}), and is judged by the "
-            "edited version."
+            f"{POLICY_EDITED} ({', '.join(edited)}), and is judged by the edited version."
         )
     return loaded
 
@@ -112,7 +113,7 @@ def _bases_policy(change: Change, base: GitTree, load: Callable[..., LoadedPolic
         notes.append(f"The defaults apply in place of invalid policy that this edits: {faults[0]}")
     elif edited := _edited(change, base, base):
         notes.append(
-            f"This change edits review policy ({', '.join(edited)}), which counts only once "
+            f"{POLICY_EDITED} ({', '.join(edited)}), which counts only once "
             "merged. To try it, pass --config-from head."
         )
         try:

@@ -62,9 +62,8 @@ def coverage(report: Report) -> str:
         if kind in reuse
     )
     failed, waiting = statuses["failed"] - len(report.waiting), len(report.waiting)
-    unread = [f"{failed:,} failed"] * bool(failed or not waiting) + [f"{waiting:,} waiting"] * bool(
-        waiting
-    )
+    unread = [f"{failed:,} failed"] if failed or not waiting else []
+    unread += [f"{waiting:,} waiting"] if waiting else []
     reviewed = f"{count(statuses['reviewed'], 'file')} reviewed{reused and f' ({reused})'}"
     return (
         f"{shard}{reviewed}, {statuses['skipped']:,} skipped, "

@@ -76,9 +76,8 @@ def try_engine(settings: Settings, project: Project) -> Trial:
 
 
 def _schema_result(asker: Asker, settings: Settings) -> str:
-    is_refused = isinstance(
-        asker.engine, ApiEngine
-    ) and SCHEMA not in asker.engine.extras.for_request("")
+    engine = asker.engine
+    is_refused = isinstance(engine, ApiEngine) and SCHEMA not in engine.extras.for_request("")
     is_enforced = takes_schema(settings.engine.lower()) and not is_refused
     return "ok" if is_enforced else "ok: the model keeps to it, though nothing enforces it"
 

@@ -19,14 +19,12 @@ from reviewlint.cli.options import (
     settings_among,
 )
 from reviewlint.cli.terminal import emit, say, warn
-from reviewlint.core.environment import Environment
+from reviewlint.core.environment import ENGINE_TAG, Environment
 from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask
 from reviewlint.core.text import one_line
 from reviewlint.git.repository import find_project
 
-# Every program that an engine starts has this.
-_INSIDE_AN_ENGINE = "_REVIEWLINT_PROCESS_TREE"
 _PROJECT_VARIABLES = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR")
 
 
@@ -44,11 +42,7 @@ def command(step: str, agent: str, conversation: str, **options: Any) -> int:
     if step == "review":
         return _review(Stint(find_project(environment), conversation), settings)
     try:
-        word = (
-            Word()
-            if environment.get(_INSIDE_AN_ENGINE)
-            else _word(step, agent, environment, settings)
-        )
+        word = Word() if environment.get(ENGINE_TAG) else _word(step, agent, environment, settings)
     except Exception as error:  # whatever it is, it is no pass, and no work for the agent
         cause = str(error) if isinstance(error, UserError | OSError) else repr(error)
         word = Word("", one_line(mask(f"reviewlint could not review the agent's work: {cause}")))

@@ -125,7 +125,7 @@ class CliEngine(ProgramEngine):
             if not self._effort_is_settled:
                 self.effort = self.choose_effort(self._asker(deadline - time.monotonic()))
                 self._effort_is_settled = True
-        # Not Failure.ADAPTED, which allows one retry: this may take three.
+        # Unlike retries after Failure.ADAPTED, these share one timeout and count as one request.
         while True:
             sent = self.effort
             try:

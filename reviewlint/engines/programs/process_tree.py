@@ -10,11 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+from reviewlint.core.environment import ENGINE_TAG
+
 if TYPE_CHECKING:
     import psutil
 
-# Inherited by every descendant, so it identifies one that has left both its group and its parent.
-_TAG_VARIABLE = "_REVIEWLINT_PROCESS_TREE"
 _KILL_SECONDS = 2.0
 
 
@@ -26,7 +26,7 @@ class ProcessTree:
         self.leader = subprocess.Popen(
             argv,
             cwd=cwd,
-            env={**environment, _TAG_VARIABLE: self._tag},
+            env={**environment, ENGINE_TAG: self._tag},
             stdin=subprocess.PIPE,
             stdout=stdout,
             stderr=subprocess.PIPE,
@@ -68,7 +68,7 @@ class ProcessTree:
     def _owns(self, process: "psutil.Process") -> bool:
         if process.pid == self.leader.pid:
             return self.leader.returncode is None
-        return process.environ().get(_TAG_VARIABLE) == self._tag
+        return process.environ().get(ENGINE_TAG) == self._tag
 
 
 def _is_alive(process: "psutil.Process") -> bool:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from typing import get_args
 
+from reviewlint.config.settings import ReasoningEffort
 from reviewlint.engines.base import EngineError, Failure
 
-LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+LEVELS: tuple[str, ...] = get_args(ReasoningEffort)
 # Nearly every model that reasons takes low and high, so after those the effort is left out.
 FALLBACKS = {"none": "minimal", "minimal": "low", "max": "xhigh", "xhigh": "high"}
 _REFUSAL = r"reasoning.?effort|output_config.effort|effort param|not support (?:thinking|reasoning)"

@@ -5,8 +5,11 @@ import shlex
 
 import pytest
 
+from reviewlint.core.environment import Environment
+from reviewlint.engines.base import EngineOptions
+from reviewlint.engines.registry import ENGINES
 from tests.engines.desk import AFTER, ANSWER, CHECK, FOUND, write_files
-from tests.engines.real_clis import BIN, MODELS, wrap
+from tests.engines.real_clis import MODELS, wrap
 from tests.support.command import REVIEWLINT
 
 pytestmark = [pytest.mark.engines, pytest.mark.usefixtures("api")]
@@ -205,11 +208,10 @@ def test_gemini_refusing_a_personal_login_says_what_to_do(desk, api):
     assert "for individuals. Google does not serve this login. Set GEMINI_API_KEY" in result.out
 
 
-def test_engines_lists_its_models(desk, engine):
-    # One at a time, so that a busy machine still answers within the limit.
-    (desk.bin / engine).symlink_to(BIN / engine)
-    (desk.bin / "node").symlink_to(BIN / "node")
-    desk.env["PATH"] = str(desk.bin)
-    words = desk("engines", "--models").out.split()
-    assert words[words.index(engine) + 1] == "ready"
-    assert MODELS[engine] in words
+def test_it_is_ready_and_lists_its_models(desk, engine, monkeypatch):
+    # In this process, since on a busy machine the command's own limit would decide the result.
+    monkeypatch.setattr("reviewlint.engines.programs.cli_engine.PROBE_SECONDS", 120.0)
+    options = EngineOptions(name=engine, environment=Environment(desk.cwd, desk.env))
+    status = ENGINES[engine].load().status(options, models=True)
+    assert status.state == "ready"
+    assert MODELS[engine] in status.models

@@ -23,6 +23,7 @@ from reviewlint.changeset.skips import (
     skip_by_name,
 )
 from reviewlint.core.change import Blob, FileChange
+from reviewlint.core.directives import may_hold_directive
 from reviewlint.core.limits import FILE_BYTES, MIB
 from reviewlint.core.parallel import on_all_cores
 from reviewlint.core.source import SourceFile
@@ -164,7 +165,7 @@ class Filter:
         read = ChangedFile(
             file,
             language=language_of(file.path, text),
-            may_have_suppressions="reviewlint:" in text.lower(),
+            may_have_suppressions=may_hold_directive(text),
             inner_language=inner.language if inner else None,
         )
         if inner and is_notebook(file.path):

@@ -18,8 +18,12 @@ def bare(line: str) -> str:
     return (line[: directive.start()].strip() if directive else "") or line.strip()
 
 
+def may_hold_directive(text: str) -> bool:
+    return "reviewlint:" in text.lower()
+
+
 def find_directive(line: str) -> re.Match[str] | None:
-    return re.search(_DIRECTIVE, line) if "reviewlint:" in line.lower() else None
+    return re.search(_DIRECTIVE, line) if may_hold_directive(line) else None
 
 
 def without_comment(line: str) -> str:

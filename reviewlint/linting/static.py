@@ -33,7 +33,6 @@ from reviewlint.syntax.search import PatternError, Span
 
 # Prose shows suppressions as examples.
 _DOCUMENTS = (".md", ".mdx", ".rst", ".adoc", ".txt")
-_Hits = tuple[Rule, list[Hit]]
 
 
 class StaticFailure(Exception):
@@ -93,10 +92,6 @@ def _gains_lines(file: ChangedFile) -> bool:
 def static_findings(
     file: ChangedFile, version: Version, sources: Sources, rules: RuleSet
 ) -> list[Finding]:
-    return [one for hit in _hits_in(file, version, rules) for one in _findings(*hit, file, sources)]
-
-
-def _hits_in(file: ChangedFile, version: Version, rules: RuleSet) -> list[_Hits]:
     """A skipped file is still read for secrets."""
     if not version.data:
         return []
@@ -117,7 +112,7 @@ def _hits_in(file: ChangedFile, version: Version, rules: RuleSet) -> list[_Hits]
         applicable = [p for p in candidates if p.rule.pattern is not None or p not in own]
         for rule, hits in _hits(_subject_of(inner), applicable, file.path):
             found.append((rule, _in_the_file(hits, inner, version)))
-    return found
+    return [one for rule, hits in found for one in _findings(rule, hits, file, sources)]
 
 
 def _subject_of(inner: Embedded) -> Subject:
@@ -145,7 +140,9 @@ def _in_the_file(hits: list[Hit], inner: Embedded, version: Version) -> list[Hit
     return placed
 
 
-def _hits(subject: Subject, applicable: Sequence[LayeredRule], path: str) -> Iterator[_Hits]:
+def _hits(
+    subject: Subject, applicable: Sequence[LayeredRule], path: str
+) -> Iterator[tuple[Rule, list[Hit]]]:
     present = words_in(subject.text, tuple(word for p in applicable for word in p.rule.telltales))
     for layered in applicable:
         rule = layered.rule
@@ -220,7 +217,7 @@ def _was_there(source: SourceFile, lines: range) -> bool:
 
 
 def notes_on_suppressions(file: ChangedFile, version: Version, names: RuleNames) -> Iterator[str]:
-    if file.skip or file.path.endswith(_DOCUMENTS) or "reviewlint:" not in version.text.lower():
+    if file.skip or file.path.endswith(_DOCUMENTS) or not file.may_have_suppressions:
         return
     for directive in directives_in(version.lines):
         where = f"{file.path}:{directive.line}: this suppression"

@@ -9,6 +9,7 @@ import click
 
 from reviewlint import __version__
 from reviewlint.cli.exit_codes import CANNOT_RUN, INTERRUPTED
+from reviewlint.cli.help_pages import examples, write_sections
 from reviewlint.cli.terminal import warn
 from reviewlint.core.errors import UserError
 from reviewlint.core.secrets import mask
@@ -21,11 +22,11 @@ _SECTIONS = {
 }
 COMMANDS = (*(name for names in _SECTIONS.values() for name in names), "action", "agent")
 _ON_REPORTS = ("report", "compare", "merge", "verify", "publish")
-_EXAMPLES = """\b
-Examples:
-  reviewlint init                           # choose an engine
-  reviewlint check                          # review what is uncommitted
-  reviewlint check --from main --worktree   # review a whole branch"""
+_EXAMPLES = examples(
+    "init                           # choose an engine",
+    "check                          # review what is uncommitted",
+    "check --from main --worktree   # review a whole branch",
+)
 
 
 class _LazyGroup(click.Group):
@@ -40,13 +41,10 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        from reviewlint.cli.help_pages import write_sections
-
-        commands = filter(None, (self.get_command(ctx, name) for name in COMMANDS))
         rows = {
-            c.name or "": (c.name or "", c.get_short_help_str(200))
-            for c in commands
-            if not c.hidden
+            name: (name, command.get_short_help_str(200))
+            for name in COMMANDS
+            if (command := self.get_command(ctx, name)) and not command.hidden
         }
         write_sections(formatter, _SECTIONS, rows)
 

@@ -32,10 +32,8 @@ class Ollama:
         if request.messages[1:]:
             raise EngineError(Failure.ADAPTED, "the conversation may have been cut", spent=reply)
         self._context = self._context or self._loaded_context()
-        most, read = (
-            len(_PIECE.findall(f"{request.system}{request.prompt}".encode(errors="replace"))),
-            reply.input_tokens,
-        )
+        sent = (request.system + request.prompt).encode(errors="replace")
+        most, read = len(_PIECE.findall(sent)), reply.input_tokens
         if self._context:
             is_cut = _is_cut(reply, most, self._context)
         else:

@@ -3,6 +3,7 @@ import signal
 import pytest
 
 from reviewlint.llm import patience
+from tests.engines.desk import Desk
 from tests.support.command import Command
 from tests.support.model import Model
 from tests.support.repos import start
@@ -18,6 +19,11 @@ def repo(tmp_path):
 def run(tmp_path):
     """The installed command, started in `repo`."""
     return Command(tmp_path, tmp_path / "repo")
+
+
+@pytest.fixture
+def desk(tmp_path):
+    return Desk(tmp_path.resolve())
 
 
 @pytest.fixture

@@ -10,6 +10,8 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from reviewlint.review.prompts import LAST_ROUND
+
 Json = dict[str, Any]
 
 # The cheapest grouping tried for Open Code Review, so that its figures are lower bounds.
@@ -18,7 +20,6 @@ OCR_GROUP_SIZE = 10
 _LINES_READ = 50
 # The tools cut a long list of matches at different lengths, so a name should have few.
 _RARE_NAME_LENGTH = 16
-_NO_MORE_LOOKUPS = "No more look-ups can be answered."
 
 
 class Added(NamedTuple):
@@ -122,7 +123,7 @@ def turns_taken(request: Json) -> int:
 
 def reviewlint_review(request: Json, prompt: str, with_findings: bool, turns: int) -> Json:
     turn, opening = turns_taken(request), request["messages"][1]["content"]
-    may_look = turn < turns and _NO_MORE_LOOKUPS not in prompt
+    may_look = turn < turns and LAST_ROUND not in prompt
     if may_look and (ask := curiosity(reviewlint_added(opening), turn)):
         read = {"kind": "read", "path": ask.path, "lines": f"{ask.first}-{ask.last}"}
         search = {"kind": "search", "query": ask.name, "path": ask.files}

@@ -6,10 +6,9 @@ import time
 
 import pytest
 
-from tests.engines.desk import Desk
 from tests.engines.mock_api import MockApi, Turn
 from tests.engines.real_agents import NAMES, RealAgent
-from tests.support.model import Http, Model, finding
+from tests.support.model import Http, finding
 from tests.support.repos import clean, flawed
 
 pytestmark = pytest.mark.engines
@@ -22,8 +21,9 @@ def only(*names):
 
 
 @pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path.resolve())
+def run(desk):
+    """So that `model` serves the desk."""
+    return desk
 
 
 @pytest.fixture
@@ -34,14 +34,6 @@ def agent(request, desk):
         # Only the start hook keeps this from being taken for the agent's work.
         desk.repo.write({"mine.py": flawed("mine", 9)})
         yield agent
-
-
-@pytest.fixture
-def reviewer(desk):
-    model = Model()
-    desk.env |= model.env
-    yield model
-    model.close()
 
 
 def times_sent_back(agent):
@@ -82,8 +74,8 @@ def test_codex_runs_hooks_once_trusted_and_tells_its_interface(agent, desk):
 
 
 @only("claude", "gemini")
-def test_a_review_that_fails_is_told_to_the_person_and_not_to_the_agent(agent, reviewer):
-    reviewer.always(Http(401))
+def test_a_review_that_fails_is_told_to_the_person_and_not_to_the_agent(agent, model):
+    model.always(Http(401))
     output = agent.work("Write a.py", [agent.writing("a.py", "a = 1\n")])
     assert "could not review" in output and len(agent.api.requests) == 2
 
@@ -123,17 +115,17 @@ def test_what_a_subagent_writes_after_the_agent_has_paused_is_reviewed(agent, mo
 
 
 @only("claude")
-def test_a_plan_is_denied_and_its_revision_reaches_the_person(agent, desk, reviewer):
+def test_a_plan_is_denied_and_its_revision_reaches_the_person(agent, desk, model):
     def plan(text):
         return lambda body: agent.writing(re.search(r"plan at (\S+)", json.dumps(body))[1], text)
 
     def revision(body):
         verdicts = {"verdicts": [{"id": 1, "verdict": "dismiss", "reason": "addressed"}]}
-        reviewer.script = lambda asked: verdicts if asked.kind == "verdicts" else None
+        model.script = lambda asked: verdicts if asked.kind == "verdicts" else None
         return plan("Copy the table first.\n")(body)
 
     desk("init", "--agent", "claude", "--plans")
-    reviewer.finds(finding("outside-1/plan.md", "Drop the table."))
+    model.finds(finding("outside-1/plan.md", "Drop the table."))
     submit = ("ExitPlanMode", {})
     calls = [plan("Drop the table.\n"), submit, revision, submit]
     with agent.claude_host(calls, "--permission-mode", "plan") as host:
@@ -147,4 +139,4 @@ def test_a_plan_is_denied_and_its_revision_reaches_the_person(agent, desk, revie
     assert question["request"]["input"]["plan"] == "Copy the table first.\n"
     assert "reviewlint approved this plan" in host.heard
     desk("check", "--plan", "last")
-    assert "Copy the table first." in reviewer.requests[-1].prompt
+    assert "Copy the table first." in model.requests[-1].prompt

@@ -2,14 +2,9 @@ import os
 
 import pytest
 
-from tests.engines.desk import ANSWER, Desk
+from tests.engines.desk import ANSWER
 from tests.engines.mock_api import MockApi
 from tests.engines.real_clis import BIN, log_in
-
-
-@pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path.resolve())
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.engines.desk import Desk
 from tests.engines.mock_api import MockApi
 from tests.engines.real_agents import RealAgent
 from tests.reflect.session_recording import RECORDS, record_in, record_session
@@ -11,8 +10,8 @@ pytestmark = pytest.mark.engines
 
 
 @pytest.fixture
-def run(tmp_path):
-    return Desk(tmp_path.resolve())
+def run(desk):
+    return desk
 
 
 def reflect(run, model):
